@@ -1,0 +1,80 @@
+cmake_minimum_required(VERSION 3.25)
+project(clgauge VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CLGAUGE_CUDA "Build the CUDA backend if the toolkit is found" ON)
+option(CLGAUGE_OPTIONAL_LIBRARIES "Build the variants of the optional libraries that are found" ON)
+option(CLGAUGE_TESTS "Build the tests if doctest is found" ON)
+option(CLGAUGE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${CLGAUGE_WERROR})
+# Checks are exact only if the host never fuses a multiplication and an addition unasked.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers;-ffp-contract=off>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # It fires on "text" + std::string.
+endif()
+# Nothing that is timed is C++, and -O3 is slower to compile.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+include(FeatureSummary)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C CXX)
+find_package(Threads REQUIRED)
+
+# The build tree has the layout of an install tree, so the programs find their files in either.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/clgauge")
+foreach(folder cl data)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/clgauge/${folder}" SYMBOLIC)
+  install(DIRECTORY ${folder} DESTINATION share/clgauge)
+endforeach()
+
+# Sets `variable` to the files that match the patterns, so that a new file needs no edit here.
+macro(clgauge_sources variable)
+  file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
+endmacro()
+
+function(clgauge_program name folder)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  target_link_libraries(${name} PRIVATE clgauge_benchmarks clgauge_core)
+  install(TARGETS ${name} DESTINATION ${folder})
+endfunction()
+
+add_subdirectory(cpu_ref)
+add_subdirectory(host)
+
+if(CLGAUGE_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(CLGAUGE_CUDA AND CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND)
+  enable_language(CUDA)
+  add_subdirectory(cuda)
+  set(with_cuda ON)
+endif()
+add_feature_info(CUDA with_cuda "the CUDA backend, with cuBLAS (CUDA Toolkit 12 or later)")
+
+if(CLGAUGE_TESTS)
+  find_package(doctest QUIET)
+endif()
+if(CLGAUGE_TESTS AND doctest_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+  set(with_tests ON)
+endif()
+add_feature_info(tests with_tests "the test suite (doctest)")
+
+feature_summary(WHAT ENABLED_FEATURES DISABLED_FEATURES)

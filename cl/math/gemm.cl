@@ -1,0 +1,128 @@
+// C = A * B for n x n matrices in row-major order. A work-group makes one tile of C, and each of its items keeps
+// a block of that tile in registers. While the group multiplies one pair of slabs of A and B in local memory,
+// it fetches the next pair, so one barrier a slab is enough.
+//
+// T               float or double
+// TILE_M, TILE_N  rows and columns of a work-group's tile
+// TILE_K          depth of a slab; even, and a multiple of WIDTH
+// ITEM_M, ITEM_N  rows and columns of an item's block; multiples of WIDTH that divide the tile's sides
+// WIDTH           elements in one load
+// PATCH           columns of the patch that neighbouring items cover; divides TILE_N / ITEM_N. The squarer the
+//                 patch, the fewer distinct values they read from local memory
+// EDGES           1 if n is not a multiple of the tile's sides and depth
+
+#define ITEMS_M (TILE_M / ITEM_M)
+#define ITEMS_N (TILE_N / ITEM_N)
+#define GROUP (ITEMS_M * ITEMS_N)
+// The vectors in a slab, and how many of them one item fetches.
+#define A_VECTORS (TILE_M * TILE_K / WIDTH)
+#define B_VECTORS (TILE_N * TILE_K / WIDTH)
+#define A_FETCHES ((A_VECTORS + GROUP - 1) / GROUP)
+#define B_FETCHES ((B_VECTORS + GROUP - 1) / GROUP)
+// In vectors. A's slab is stored transposed, and its padding spreads those stores over the banks.
+#define A_ROW (TILE_M / WIDTH + 1)
+#define B_ROW (TILE_N / WIDTH)
+
+#define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
+
+typedef VECTOR(T, WIDTH) V;
+typedef LANES_OF(T, WIDTH) Lanes;
+
+// The vector at an element of a matrix; zeros beyond its edges.
+inline V fetch(const __global T* restrict at, uint row, uint column, uint n) {
+  if (!EDGES) return *(const __global V*)at;
+  Lanes value;
+  FOR(i, WIDTH) value.lane[i] = row < n && column + i < n ? at[i] : 0;
+  return value.all;
+}
+
+inline void put(__global T* restrict c, uint row, uint column, uint n, V vector) {
+  __global T* at = c + (size_t)row * n + column;
+  Lanes value;
+  value.all = vector;
+  if (!EDGES) *(__global V*)at = vector;
+  FOR(i, WIDTH) if (EDGES && row < n && column + i < n) at[i] = value.lane[i];
+}
+
+__kernel GROUP_SIZE(GROUP, 1) void gemm(__global T* restrict c, const __global T* restrict a,
+                                        const __global T* restrict b, uint n, uint first_tile_row) {
+  __local V a_slab[2][TILE_K][A_ROW];
+  __local V b_slab[2][TILE_K][B_ROW];
+
+  const uint item = get_local_id(0);
+  const uint item_row = item / PATCH % ITEMS_M;
+  const uint item_column = item / (PATCH * ITEMS_M) * PATCH + item % PATCH;
+  const uint tile_row = (first_tile_row + get_group_id(1)) * TILE_M;
+  const uint tile_column = get_group_id(0) * TILE_N;
+
+// Where in its slab the item's i-th fetch lies, and whether the slab has that many vectors.
+#define NTH(i) (item + (i) * GROUP)
+#define A_AT_M(i) (NTH(i) / (TILE_K / WIDTH))
+#define A_AT_K(i) (NTH(i) % (TILE_K / WIDTH) * WIDTH)
+#define B_AT_K(i) (NTH(i) / B_ROW)
+#define B_AT_N(i) (NTH(i) % B_ROW * WIDTH)
+#define IN_SLAB(i, vectors) ((vectors) % GROUP == 0 || NTH(i) < (vectors))
+
+  const __global T* a_from[A_FETCHES];
+  const __global T* b_from[B_FETCHES];
+  FOR(i, A_FETCHES) a_from[i] = a + (size_t)(tile_row + A_AT_M(i)) * n + A_AT_K(i);
+  FOR(i, B_FETCHES) b_from[i] = b + (size_t)B_AT_K(i) * n + tile_column + B_AT_N(i);
+
+  Lanes a_next[A_FETCHES];
+  V b_next[B_FETCHES];
+#define FETCH_SLABS(k)                                                                        \
+  FOR(i, A_FETCHES) if (IN_SLAB(i, A_VECTORS)) {                                              \
+    a_next[i].all = fetch(a_from[i], tile_row + A_AT_M(i), (k) + A_AT_K(i), n);               \
+    a_from[i] += TILE_K;                                                                      \
+  }                                                                                           \
+  FOR(i, B_FETCHES) if (IN_SLAB(i, B_VECTORS)) {                                              \
+    b_next[i] = fetch(b_from[i], (k) + B_AT_K(i), tile_column + B_AT_N(i), n);                \
+    b_from[i] += TILE_K * n;                                                                  \
+  }
+#define STORE_SLABS(side)                                                                     \
+  FOR(i, A_FETCHES) if (IN_SLAB(i, A_VECTORS)) {                                              \
+    FOR(j, WIDTH) ((LOCAL T*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j];     \
+  }                                                                                           \
+  FOR(i, B_FETCHES) if (IN_SLAB(i, B_VECTORS)) b_slab[side][B_AT_K(i)][B_AT_N(i) / WIDTH] = b_next[i];
+
+  // An item's vectors lie ITEMS apart, so that neighbouring items read neighbouring vectors.
+  Lanes a_part[2][ITEM_M / WIDTH];
+  V b_part[2][ITEM_N / WIDTH];
+#define READ_PARTS(side, k)                                                                   \
+  FOR(i, ITEM_M / WIDTH) a_part[(k) % 2][i].all = a_slab[side][k][i * ITEMS_M + item_row];    \
+  FOR(j, ITEM_N / WIDTH) b_part[(k) % 2][j] = b_slab[side][k][j * ITEMS_N + item_column];
+
+  V sum[ITEM_M][ITEM_N / WIDTH];
+  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) sum[i][j] = MAKE(V, 0);
+#define MULTIPLY_PARTS(k)                                                                     \
+  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) {                                                     \
+    sum[i][j] = mad(MAKE(V, a_part[(k) % 2][i / WIDTH].lane[i % WIDTH]), b_part[(k) % 2][j], sum[i][j]); \
+  }
+
+  FETCH_SLABS(0)
+  STORE_SLABS(0)
+  barrier(CLK_LOCAL_MEM_FENCE);
+  READ_PARTS(0, 0)
+
+  // Each step reads the parts of the next before it multiplies its own, across the barrier too.
+  uint side = 0;
+  for (uint next_k = TILE_K; next_k < n + TILE_K; next_k += TILE_K) {
+    if (next_k < n) {
+      FETCH_SLABS(next_k)
+    }
+    FOR(k, TILE_K - 1) {
+      READ_PARTS(side, k + 1)
+      MULTIPLY_PARTS(k)
+    }
+    side ^= 1;
+    STORE_SLABS(side)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    READ_PARTS(side, 0)
+    MULTIPLY_PARTS(TILE_K - 1)
+  }
+
+  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) {
+    put(c, tile_row + (i / WIDTH * ITEMS_M + item_row) * WIDTH + i % WIDTH,
+        tile_column + (j * ITEMS_N + item_column) * WIDTH, n, sum[i][j]);
+  }
+}

@@ -1,0 +1,19 @@
+// Precedes every kernel file on OpenCL. prelude/cuda.h gives the same names a meaning under NVRTC.
+
+// Drivers differ on whether a * b + c fuses, so nothing does unless it calls fma() or mad().
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
+// After __kernel: the one work-group size that the kernel is launched with.
+#define GROUP_SIZE(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
+// Qualifies a pointer to local memory. Arrays are declared __local.
+#define LOCAL __local
+// A vector from one value for each lane, or from one value for all.
+#define MAKE(type, ...) ((type)(__VA_ARGS__))
+
+#include "prelude/vectors.h"

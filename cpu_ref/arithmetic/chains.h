@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { ref_chain_seeds = 3072 };
+
+/// Each seed has one constant, and `pairs` pairs of chains that take `steps` steps.
+struct RefChains {
+  const void* starts;  ///< [2 * pairs][ref_chain_seeds]
+  const void* constants;
+  size_t pairs;
+  size_t steps;
+};
+
+struct RefChainKind {
+  /// Writes the sum of each seed's chains.
+  void (*oracle)(void* sums, struct RefChains chains);
+  /// The same with the chains in registers, for `items` sums that repeat the seeds a whole number of times.
+  void (*tuned)(void* sums, size_t items, struct RefChains chains);
+};
+
+extern const struct RefChainKind ref_fp32_fma;
+
+#ifdef __cplusplus
+}
+#endif

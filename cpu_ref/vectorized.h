@@ -1,0 +1,10 @@
+#pragma once
+
+// Compiles a function once for each generation of x86-64 vector units; the loader picks the best that the CPU
+// has, so one package runs anywhere. The clones of a function must not hold an OpenMP parallel region, whose
+// body some compilers would move out of the clone.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define REF_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define REF_VECTORIZED
+#endif

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "core/kernel_source.hpp"
+
+namespace clgauge::cuda {
+
+struct Binary {
+  std::string image;  ///< A cubin, or PTX for a device that is newer than NVRTC.
+  std::string log;
+};
+
+/// Compiles a portable kernel with NVRTC, which needs no GPU. `architecture` is 90 for sm_90.
+Binary compile(const KernelSource& source, int architecture);
+
+/// "13.0".
+std::string compiler_version();
+
+}  // namespace clgauge::cuda

@@ -1,0 +1,216 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/host_memory.hpp"
+#include "cuda/api.hpp"
+#include "cuda/compiler.hpp"
+#include "cuda/native/launchers.hpp"
+
+namespace clgauge::cuda {
+
+void check(CUresult code, std::string_view call) {
+  if (code == CUDA_SUCCESS) return;
+  const char* name = nullptr;
+  cuGetErrorName(code, &name);
+  throw DriverError(fmt::format("{} failed with {} ({})", call, name != nullptr ? name : "error", static_cast<int>(code)));
+}
+
+namespace {
+
+/// Owns one of the driver's opaque pointers.
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, CUresult (*)(Handle)>;
+
+struct DeviceMemory final : Memory {
+  DeviceMemory(CUdeviceptr address, bool owned) : address(address), owned(owned) {}
+  ~DeviceMemory() override {
+    if (owned) cuMemFree(address);
+  }
+  CUdeviceptr address;
+  bool owned;
+};
+
+class PinnedMemory final : public Memory {
+ public:
+  PinnedMemory(size_t bytes, unsigned flags) { check(cuMemHostAlloc(&address_, bytes, flags), "cuMemHostAlloc"); }
+  ~PinnedMemory() override { cuMemFreeHost(address_); }
+  std::byte* host() const override { return static_cast<std::byte*>(address_); }
+
+ private:
+  void* address_ = nullptr;
+};
+
+struct Function final : Program {
+  std::string name;
+  CUfunction handle = nullptr;
+};
+
+/// The context that the runtime API and the libraries use too.
+class PrimaryContext final : public Resource {
+ public:
+  explicit PrimaryContext(CUdevice device) : device_(device) {
+    CUcontext context = nullptr;
+    check(cuDevicePrimaryCtxRetain(&context, device), "cuDevicePrimaryCtxRetain");
+    check(cuCtxSetCurrent(context), "cuCtxSetCurrent");
+  }
+  ~PrimaryContext() override { cuDevicePrimaryCtxRelease(device_); }
+
+  int architecture() const {
+    int major = 0;
+    int minor = 0;
+    check(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_), "cuDeviceGetAttribute");
+    check(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_), "cuDeviceGetAttribute");
+    return 10 * major + minor;
+  }
+
+ private:
+  CUdevice device_;
+};
+
+Owned<CUstream> make_stream() {
+  CUstream stream = nullptr;
+  check(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+  return {stream, cuStreamDestroy};
+}
+
+Owned<CUevent> make_event() {
+  CUevent event = nullptr;
+  check(cuEventCreate(&event, CU_EVENT_DEFAULT), "cuEventCreate");
+  return {event, cuEventDestroy};
+}
+
+CUdeviceptr mapped_address(HostSpan span) {
+  CUdeviceptr address = 0;
+  check(cuMemHostGetDevicePointer(&address, span.data, 0), "cuMemHostGetDevicePointer");
+  return address;
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(CUdevice device, DeviceInfo info) : info_(std::move(info)), context_(device) { stream(0); }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Memory> allocate(size_t bytes, Place place) override {
+    if (place == Place::pageable) return std::make_unique<PageableMemory>(bytes);
+    if (place != Place::device) {
+      return std::make_unique<PinnedMemory>(bytes, place == Place::mapped ? CU_MEMHOSTALLOC_DEVICEMAP : 0);
+    }
+    CUdeviceptr address = 0;
+    check(cuMemAlloc(&address, bytes), "cuMemAlloc");
+    return std::make_unique<DeviceMemory>(address, true);
+  }
+
+  std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t) override {
+    return std::make_unique<DeviceMemory>(address_of(whole) + offset, false);
+  }
+
+  std::unique_ptr<Program> compile(const KernelSource& source) override {
+    if (!modules_.contains(source.key())) {
+      CUmodule module = nullptr;
+      check(cuModuleLoadData(&module, cuda::compile(source, architecture()).image.c_str()), "cuModuleLoadData");
+      modules_.emplace(source.key(), Owned<CUmodule>{module, cuModuleUnload});
+    }
+    auto function = std::make_unique<Function>();
+    function->name = source.name;
+    const CUresult found = cuModuleGetFunction(&function->handle, modules_.at(source.key()).get(), source.name.c_str());
+    if (found == CUDA_ERROR_NOT_FOUND) throw BuildFailure(source.file + " has no kernel '" + source.name + "'", "");
+    check(found, "cuModuleGetFunction");
+    return function;
+  }
+
+  void launch(Lane lane, const Program& program, Geometry geometry, std::span<const Argument> arguments) override {
+    const auto& function = dynamic_cast<const Function&>(program);
+    std::vector<uint64_t> values;
+    std::vector<void*> pointers;
+    values.reserve(arguments.size());
+    pointers.reserve(arguments.size());
+    for (const Argument& argument : arguments) {
+      pointers.push_back(&values.emplace_back(argument.memory != nullptr ? address_of(*argument.memory) : argument.scalar));
+    }
+    const auto [x, y] = geometry.group_size;
+    const CUresult code = cuLaunchKernel(function.handle, geometry.groups[0], geometry.groups[1], 1, x, y, 1, 0,
+                                         stream(lane), pointers.data(), nullptr);
+    if (code == CUDA_SUCCESS) return;
+    int limit = 0;
+    cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
+    if (limit > 0 && x * y > static_cast<size_t>(limit)) throw GroupTooLarge(x * y, limit);
+    check(code, "cuLaunchKernel of '" + function.name + "'");
+  }
+
+  void upload(Lane lane, const Memory& to, size_t offset, HostSpan from) override {
+    if (from.place == Place::mapped) {
+      return launch_copy(stream(lane), address_of(to) + offset, mapped_address(from), from.bytes);
+    }
+    check(cuMemcpyHtoDAsync(address_of(to) + offset, from.data, from.bytes, stream(lane)), "cuMemcpyHtoDAsync");
+  }
+
+  void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
+    if (to.place == Place::mapped) {
+      return launch_copy(stream(lane), mapped_address(to), address_of(from) + offset, to.bytes);
+    }
+    check(cuMemcpyDtoHAsync(to.data, address_of(from) + offset, to.bytes, stream(lane)), "cuMemcpyDtoHAsync");
+  }
+
+  void copy(Lane lane, const Memory& to, const Memory& from, size_t bytes) override {
+    check(cuMemcpyDtoDAsync(address_of(to), address_of(from), bytes, stream(lane)), "cuMemcpyDtoDAsync");
+  }
+
+  void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
+    check(cuMemsetD32Async(address_of(to), pattern, bytes / sizeof pattern, stream(lane)), "cuMemsetD32Async");
+  }
+
+  void finish() override { check(cuCtxSynchronize(), "cuCtxSynchronize"); }
+
+  std::optional<Seconds> time(const std::function<void()>& enqueue) override {
+    // Every lane is idle, so one marker comes before the commands of all.
+    check(cuEventRecord(start_.get(), stream(0)), "cuEventRecord");
+    enqueue();
+    for (const auto& [stream, end] : lanes_) check(cuEventRecord(end.get(), stream.get()), "cuEventRecord");
+    finish();
+    float longest_ms = 0;
+    for (const auto& lane : lanes_) {
+      float milliseconds = 0;
+      check(cuEventElapsedTime(&milliseconds, start_.get(), lane.end.get()), "cuEventElapsedTime");
+      longest_ms = std::max(longest_ms, milliseconds);
+    }
+    return Seconds{longest_ms * 1e-3};
+  }
+
+  int architecture() const { return context_.architecture(); }
+
+  CUstream stream(Lane lane) {
+    while (lanes_.size() <= lane) lanes_.push_back({make_stream(), make_event()});
+    return lanes_[lane].stream.get();
+  }
+
+ private:
+  struct Stream {
+    Owned<CUstream> stream;
+    Owned<CUevent> end;
+  };
+
+  DeviceInfo info_;
+  PrimaryContext context_;
+  Owned<CUevent> start_ = make_event();
+  std::deque<Stream> lanes_;
+  std::map<std::string, Owned<CUmodule>> modules_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(CUdevice device, DeviceInfo info) {
+  return std::make_unique<CudaDevice>(device, std::move(info));
+}
+
+CUstream stream_of(Device& device) { return dynamic_cast<CudaDevice&>(device).stream(0); }
+
+int architecture_of(Device& device) { return dynamic_cast<CudaDevice&>(device).architecture(); }
+
+CUdeviceptr address_of(const Memory& memory) { return dynamic_cast<const DeviceMemory&>(memory).address; }
+
+}  // namespace clgauge::cuda

@@ -1,0 +1,119 @@
+#include "cpu_ref/math/gemm.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "core/errors.hpp"
+#include "core/run.hpp"
+
+namespace clgauge {
+namespace {
+
+struct Tiling {
+  size_t tile_m, tile_n, tile_k, item_m, item_n, width;
+
+  size_t group() const { return tile_m / item_m * (tile_n / item_n); }
+  size_t local_bytes(size_t element) const { return 2 * tile_k * (tile_m + width + tile_n) * element; }
+};
+
+Tiling usual_tiling(const DeviceInfo& device, size_t element) {
+  const size_t width = 16 / element;
+  // The items of a narrow SIMD unit share a small register file.
+  const bool many_registers = device.simd_width >= 32;
+  Tiling tiling = many_registers ? Tiling{128, 128, 64 / element, 8, 8, width} : Tiling{64, 64, 32 / element, 4, 4, width};
+  if (device.is_cpu()) tiling = {64, 64, 32, 32 / element, 64 / element, 32 / element};
+  const auto fits = [&] {
+    return tiling.group() <= device.max_group_size && tiling.local_bytes(element) <= device.local_memory_bytes;
+  };
+  while (!fits() && tiling.group() > 1) {
+    (tiling.tile_m / tiling.item_m > tiling.tile_n / tiling.item_n ? tiling.tile_m : tiling.tile_n) /= 2;
+  }
+  return tiling;
+}
+
+Tiling declare_tiling(Run& run, size_t element) {
+  const Tiling usual = usual_tiling(run.device(), element);
+  const Tiling tiling{run.parameter("TILE_M", usual.tile_m), run.parameter("TILE_N", usual.tile_n),
+                      run.parameter("TILE_K", usual.tile_k), run.parameter("ITEM_M", usual.item_m),
+                      run.parameter("ITEM_N", usual.item_n), run.parameter("WIDTH", usual.width)};
+  const auto [tile_m, tile_n, tile_k, item_m, item_n, width] = tiling;
+  Run::require(tile_m % item_m == 0 && tile_n % item_n == 0, "ITEM_M and ITEM_N must divide TILE_M and TILE_N");
+  Run::require(item_m % width == 0 && item_n % width == 0 && tile_k % width == 0 && tile_k % 2 == 0,
+               "WIDTH must divide ITEM_M, ITEM_N and an even TILE_K");
+  const size_t patch = run.parameter("PATCH", std::gcd<size_t>(tile_n / item_n, 8));
+  Run::require(tile_n / item_n % patch == 0, "PATCH must divide TILE_N / ITEM_N");
+  if (tiling.local_bytes(element) > run.device().local_memory_bytes) {
+    throw LocalMemoryTooLarge(tiling.local_bytes(element), run.device().local_memory_bytes);
+  }
+  return tiling;
+}
+
+/// Launches a kernel whose work-groups make tiles of C, a band of tile rows at a time.
+template <class T>
+void measure_tiles(Run& run, const Kernel& kernel, std::array<size_t, 2> tile, std::array<size_t, 2> group,
+                   const std::array<Buffer<T>, 3>& matrices) {
+  const auto n = run.axis<uint32_t>("n");
+  run.measure(Work{2.0 * n * n * n}, divide_up(n, tile[1]), [&](Queue& q, Slice band) {
+    const Grid grid{{divide_up(n, tile[0]) * group[0], band.count * group[1]}, group};
+    q.launch(kernel, grid, matrices[0], matrices[1], matrices[2], n, band.first);
+  });
+}
+
+template <class T>
+void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
+  const auto n = run.axis<size_t>("n");
+  // Multiples of 1/128 are exact in tf32, fp16 and bf16, and their sums are exact in fp32.
+  const Uniform range{.step = on_tensor_cores ? 1.0 / 128 : 0};
+  const auto a = run.random<T>("a", {n, n}, range);
+  const auto b = run.random<T>("b", {n, n}, range);
+  const auto c = run.output<T>("c", {n, n});
+
+  Defines defines{{"T", kernel_type(scalar_of<T>)}};
+  if (run.variant() == "naive") {
+    const auto widest = static_cast<size_t>(std::sqrt(run.device().max_group_size));
+    const size_t side = run.parameter("SIDE", std::min<size_t>(16, std::bit_floor(widest)));
+    measure_tiles<T>(run, run.kernel("math/gemm_naive.cl", "gemm_naive", defines), {side, side}, {side, side}, {c, a, b});
+  } else if (run.variant() == "portable") {
+    const Tiling tiling = declare_tiling(run, sizeof(T));
+    defines["EDGES"] = n % tiling.tile_m == 0 && n % tiling.tile_n == 0 && n % tiling.tile_k == 0 ? "0" : "1";
+    measure_tiles<T>(run, run.kernel("math/gemm.cl", "gemm", defines), {tiling.tile_n, tiling.tile_m},
+                     {tiling.group(), 1}, {c, a, b});
+  } else {
+    run.measure(Work{2 * n * n * n});
+  }
+
+  // A sum of n products of such inputs is about sqrt(n) / 3 in size, and rounding errors grow with sqrt(n) too.
+  // The worst element of 4096 x 4096 is 2 of these units off in fp32, and 170 with inputs rounded to tf32.
+  const double unit = epsilon<T> * static_cast<double>(n + 8) / 3;
+  run.expect(c, on_tensor_cores ? exact : absolute(6 * unit),
+             Reference<T>{.oracle = [&](T* want) { oracle(want, a.host(), b.host(), n); },
+                          .tuned = [&](T* out) { tuned(out, a.host(), b.host(), n); },
+                          .shared = true});
+}
+
+bool needs_tensor_cores(const Value& type) { return type != Value{"fp32"} && type != Value{"fp64"}; }
+
+void gemm(Run& run) {
+  const auto type = run.axis<std::string>("type");
+  if (type == "fp64") return multiply<double>(run, ref_gemm_f64, ref_gemm_tuned_f64, false);
+  multiply<float>(run, ref_gemm_f32, ref_gemm_tuned_f32, needs_tensor_cores(type));
+}
+
+const Registration registration{{
+    .id = "math.gemm",
+    .summary = "Dense matrix product of n x n matrices",
+    .unit = units::gigaflops,
+    .axes = {Axis::choice("type", {"fp32", "fp64", "tf32", "fp16", "bf16"}), Axis::count("n", 4096, {1, 65536})},
+    .variants = {{.name = "naive"}, Variant::library("clblast", "opencl"), Variant::library("cublas", "cuda")},
+    .exists = [](const Case& which) { return which.variant == "cublas" || !needs_tensor_cores(which.params.at("type")); },
+    .smoke = {"n=67 type=fp32,fp64,tf32,fp16,bf16"},
+    .quick = {"n=512 type=fp32,fp64"},
+    .standard = {"type=fp32,fp64,tf32,fp16,bf16"},
+    .full = {"n=256..2048*2 type=fp32,fp64,tf32,fp16,bf16"},
+    .body = gemm,
+}};
+
+}  // namespace
+}  // namespace clgauge

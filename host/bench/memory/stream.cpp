@@ -1,0 +1,128 @@
+// memory.read, .write, .copy and .triad: one kernel file and one way to walk the arrays.
+
+#include "cpu_ref/memory/stream.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/run.hpp"
+
+namespace clgauge {
+namespace {
+
+/// The words that a case touches, and how its work-items share them.
+class Stream {
+ public:
+  Stream(Run& run, size_t gpu_unroll) : run_(&run), words(run.axis<size_t>("bytes") / 4) {
+    const auto stride = run.axis<size_t>("stride");
+    const auto offset = run.axis<size_t>("offset");
+    Run::require(offset < words, "the offset is past the end of the buffer");
+    access = {divide_up(words - offset, stride), stride, offset};
+
+    const bool cpu = run.device().is_cpu();
+    const auto can_access = [&](size_t width) { return width == 1 || (stride == 1 && offset % width == 0); };
+    const size_t widest = cpu ? 16 : 4;
+    group_ = run.group_size(cpu ? 16 : 256);
+    layout.width = run.parameter("WIDTH", can_access(widest) ? widest : 1);
+    // Small arrays are spread over the whole device before any item takes more of them.
+    const size_t accesses_per_item = access.count / (layout.width * group_ * run.device().compute_units * 2);
+    layout.unroll = run.parameter("UNROLL", std::clamp<size_t>(std::bit_floor(accesses_per_item), 1, cpu ? 64 : gpu_unroll));
+    layout.lanes = run.parameter("LANES", cpu ? 1 : group_);
+    Run::require(can_access(layout.width), "WIDTH must be 1 for strided or misaligned access");
+    Run::require(group_ % layout.lanes == 0, "LANES must divide GROUP");
+    layout.sums = divide_up(access.count, group_ * layout.unroll * layout.width) * group_;
+  }
+
+  const Kernel& kernel(const std::string& name) const {
+    return run_->kernel("memory/stream.cl", name,
+                        {{"STRIDE", std::to_string(access.stride)}, {"OFFSET", std::to_string(access.offset)}});
+  }
+  Grid grid() const { return {layout.sums, group_}; }
+  uint64_t count() const { return access.count; }
+
+ private:
+  Run* run_;
+  size_t group_;
+
+ public:
+  size_t words;
+  RefAccess access{};
+  RefSumLayout layout{};
+};
+
+void read(Run& run) {
+  const Stream stream(run, 32);
+  const auto from = run.random<uint32_t>("from", stream.words);
+  const auto sums = run.output<uint32_t>("sums", stream.layout.sums);
+  const auto& kernel = stream.kernel("read_words");
+  run.measure(Work{4 * (stream.count() + sums.size())},
+              [&](Queue& q) { q.launch(kernel, stream.grid(), sums, from, stream.count()); });
+  run.expect(sums, exact, [&](uint32_t* want) { ref_read(want, from.host(), stream.access, stream.layout); });
+}
+
+void write(Run& run) {
+  const Stream stream(run, 1);
+  const auto seed = static_cast<uint32_t>(run.randomness("seed").bits(0));
+  const auto to = run.output<uint32_t>("to", stream.words);
+  const auto& kernel = stream.kernel("write_words");
+  run.measure(Work{4 * stream.count()}, [&](Queue& q) { q.launch(kernel, stream.grid(), to, seed, stream.count()); });
+  run.expect(to, exact, [&](uint32_t* want) { ref_write(want, seed, stream.access); });
+}
+
+void copy(Run& run) {
+  const auto from = run.random<uint32_t>("from", run.axis<size_t>("bytes") / 4);
+  const auto to = run.output<uint32_t>("to", from.size());
+  RefAccess access{from.size(), 1, 0};
+  if (run.variant() == "runtime") {
+    run.measure(Work{8 * to.size()}, [&](Queue& q) { q.copy(to, from); });
+  } else {
+    const Stream stream(run, 1);
+    access = stream.access;
+    const auto& kernel = stream.kernel("copy_words");
+    run.measure(Work{8 * stream.count()}, [&](Queue& q) { q.launch(kernel, stream.grid(), to, from, stream.count()); });
+  }
+  run.expect(to, exact, [&](uint32_t* want) { ref_copy(want, from.host(), access); });
+}
+
+void triad(Run& run) {
+  const Stream stream(run, 1);
+  const auto b = run.random<float>("b", stream.words);
+  const auto c = run.random<float>("c", stream.words);
+  const auto a = run.output<float>("a", stream.words);
+  const auto& kernel = stream.kernel("triad");
+  run.measure(Work{12 * stream.count()}, [&](Queue& q) { q.launch(kernel, stream.grid(), a, b, c, 3.F, stream.count()); });
+  run.expect(a, absolute(4 * epsilon<float>), [&](float* want) { ref_triad(want, b.host(), c.host(), 3.F, stream.access); });
+}
+
+Benchmark streaming(Benchmark benchmark) {
+  benchmark.unit = units::gigabytes;
+  benchmark.axes = {Axis::bytes("512MiB", 4), Axis::count("stride", 1, {1, 1 << 20}).quiet(),
+                    Axis::count("offset", 0, {0, 1 << 20}).quiet()};
+  benchmark.smoke = {"bytes=70004"};
+  benchmark.quick = {"bytes=128MiB"};
+  benchmark.full = {"bytes=4KiB..1GiB*4", "stride=2..64*2", "offset=1"};
+  return benchmark;
+}
+
+bool is_dense_if_runtime(const Case& which) {
+  return which.variant != "runtime" || (which.params.at("stride") == Value{1} && which.params.at("offset") == Value{0});
+}
+
+const Registration reads{streaming({.id = "memory.read",
+                                    .summary = "Global memory bandwidth: reads an array and sums it",
+                                    .standard = {"stride=1,32"},
+                                    .body = read})};
+const Registration writes{streaming({.id = "memory.write",
+                                     .summary = "Global memory bandwidth: fills an array with hashed values",
+                                     .body = write})};
+const Registration copies{streaming({.id = "memory.copy",
+                                     .summary = "Global memory bandwidth: copies an array",
+                                     .variants = {{.name = "runtime"}},
+                                     .exists = is_dense_if_runtime,
+                                     .body = copy})};
+const Registration triads{streaming({.id = "memory.triad",
+                                     .summary = "Global memory bandwidth: a = b + s * c",
+                                     .body = triad})};
+
+}  // namespace
+}  // namespace clgauge

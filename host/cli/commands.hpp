@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clgauge {
+
+/// When several apply, the first of 2, 3, 4, 1, 5 and 0 wins.
+enum class Exit { ok = 0, regression = 1, bad_input = 2, failure = 3, incomplete = 4, inconclusive = 5 };
+
+constexpr double default_timeout_seconds = 120;
+
+struct DevicesOptions {
+  bool json = false;
+  double timeout_seconds = default_timeout_seconds;
+};
+Exit devices_command(const DevicesOptions& options);
+
+struct ListOptions {
+  std::vector<std::string> patterns;
+  std::optional<std::string> suite;
+  bool json = false;
+};
+Exit list_command(const ListOptions& options);
+
+struct RunOptions {
+  std::vector<std::string> patterns;
+  std::vector<std::string> devices;
+  std::optional<std::string> suite;
+  std::vector<std::string> settings;
+  std::vector<std::string> variants;
+  std::optional<uint64_t> rounds;
+  std::optional<uint64_t> seed;
+  double timeout_seconds = default_timeout_seconds;
+  std::string kernel_dir;
+  std::string dump_dir;
+  std::optional<std::string> output;
+};
+Exit run_command(const RunOptions& options);
+
+/// Writes to stdout.
+void print(const std::string& text);
+
+}  // namespace clgauge

@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "core/result_fields.hpp"
+#include "report/text_table.hpp"
+#include "run/discovery.hpp"
+
+namespace clgauge {
+namespace {
+
+std::string devices_json(const Discovery& found) {
+  return JsonOut::text(JsonOut::Layout::indented, [&](const JsonOut& root) {
+    const JsonOut devices = root.member("devices");
+    devices.make_array();
+    for (const Target& target : found.targets) devices.item().write(target.info);
+    const JsonOut unavailable = root.member("unavailable");
+    unavailable.make_array();
+    for (const Absence& absence : found.absences) {
+      const JsonOut item = unavailable.item();
+      item.required("backend", absence.backend);
+      item.required("reason", absence.text);
+    }
+  });
+}
+
+std::string devices_text(const Discovery& found, const Screen& screen) {
+  TextTable table;
+  for (const Target& target : found.targets) {
+    const DeviceInfo& device = target.info;
+    table.add({{device.id, Tint::bold}, {device.name, Tint::bold}});
+    table.add({{}, {fmt::format("{}, {} compute units, {:.1f} GiB{}{}", device.type, device.compute_units,
+                                static_cast<double>(device.memory_bytes) / (1 << 30), device.fp64 ? ", fp64" : "",
+                                device.fp16 ? ", fp16" : "")}});
+    table.add({{}, {device.platform + ", " + device.driver, Tint::dim}});
+    if (device.pci) table.add({{}, {"PCI " + *device.pci, Tint::dim}});
+    if (device.uuid) table.add({{}, {"UUID " + *device.uuid, Tint::dim}});
+  }
+  std::string text = table.render(screen);
+  if (!found.absences.empty()) text += "\nNot available:\n";
+  for (const Absence& absence : found.absences) {
+    text += "  " + screen.paint(absence.text, absence.is_fault ? Tint::bad : Tint::dim) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+Exit devices_command(const DevicesOptions& options) {
+  const Discovery found = discover(backend_names(), os::environment(), start_timeout(Seconds{options.timeout_seconds}));
+  print(options.json ? devices_json(found) : devices_text(found, Screen::of(stdout)));
+  return Exit::ok;
+}
+
+}  // namespace clgauge

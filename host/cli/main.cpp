@@ -1,0 +1,167 @@
+// The command line. Only this file includes CLI11, which is slow to compile and to lint.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "core/case.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "run/suite.hpp"
+#include "run/worker.hpp"
+
+namespace clgauge {
+
+void print(const std::string& text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  clgauge run                                    benchmark this machine
+  clgauge run math.gemm -d cuda:0                one benchmark on one device
+  clgauge run memory --set bytes=1MiB..1GiB*4    a sweep over a category
+  clgauge run --suite smoke                      check that a driver gives right answers
+
+`clgauge COMMAND --help` describes a command.)";
+
+constexpr const char* run_examples = R"(Examples:
+  clgauge run 'fp*.fma' transfer -d opencl
+  clgauge run math.gemm --variant portable,cublas --set n=1024,4096 --set type=fp32
+  clgauge run math.gemm --variant portable --set TILE_K=8,16      sweep a kernel parameter
+  clgauge run memory.copy --kernel-dir my-kernels --dump arrays
+
+Exit codes: 0 done; 2 bad arguments; 3 a case failed; 4 incomplete, or nothing measured.)";
+
+/// An option that takes a number as axes do, so that `1e9` and `010` mean what they say.
+template <class Number, class Target>
+void add_number(CLI::App& command, const std::string& name, Target& target, Number min, Number max,
+                const std::string& type, const std::string& help) {
+  const auto read = [=, &target](const std::string& text) {
+    const Value value = parse_number(text).value_or(text);
+    const auto* whole = std::get_if<int64_t>(&value);
+    const auto* real = std::is_integral_v<Number> ? nullptr : std::get_if<double>(&value);
+    const double number = whole != nullptr ? static_cast<double>(*whole) : real != nullptr ? *real : NAN;
+    if (!(number >= static_cast<double>(min) && number <= static_cast<double>(max))) {
+      throw InputError(name + " takes a " + (std::is_integral_v<Number> ? "whole " : "") + "number from " +
+                       to_string(number_value(min)) + " to " + to_string(number_value(max)) + ", not '" + printable(text) + "'");
+    }
+    target = static_cast<Number>(number);
+  };
+  command.add_option_function<std::string>(name, read, help)->type_name(type);
+}
+
+/// An option that may be repeated, and takes one argument each time.
+CLI::Option* add_repeated(CLI::App& command, const std::string& name, std::vector<std::string>& target,
+                          const std::string& type, const std::string& help) {
+  return command.add_option(name, target, help)->allow_extra_args(false)->type_name(type);
+}
+
+void add_optional(CLI::App& command, const std::string& name, std::optional<std::string>& target,
+                  const std::string& type, const std::string& help) {
+  command.add_option_function<std::string>(name, [&target](const std::string& text) { target = text; }, help)->type_name(type);
+}
+
+void add_patterns(CLI::App& command, std::vector<std::string>& patterns) {
+  command.add_option("PATTERN", patterns, "A benchmark, a category or a glob: math.gemm, memory, 'fp*.fma'")->type_name("");
+}
+
+void add_timeout(CLI::App& command, double& seconds, const std::string& help) {
+  add_number(command, "--timeout", seconds, 0.001, 1e6, "SECONDS", help);
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  add_patterns(command, options.patterns);
+  add_repeated(command, "-d,--device", options.devices, "DEVICE", "opencl:0, cuda, cpu:0, all, a UUID, a PCI address or part of a name");
+  add_optional(command, "--suite", options.suite, "NAME|FILE", "smoke, quick, standard or full (standard on a GPU, else quick)");
+  add_repeated(command, "--set", options.settings, "AXIS=V1,V2", "Replace an axis or a kernel parameter; several values sweep");
+  add_repeated(command, "--variant", options.variants, "V1,V2", "Run only these variants")->delimiter(',');
+  add_number<uint64_t>(command, "--rounds", options.rounds, 1, most_rounds, "N", "Fresh processes that measure each case (5)");
+  add_number<uint64_t>(command, "--seed", options.seed, 0, (uint64_t{1} << 53) - 1, "N", "Seed of the inputs and of the order (1)");
+  add_timeout(command, options.timeout_seconds, "Deadline for one case in one round (120)");
+  command.add_option("--kernel-dir", options.kernel_dir, "Kernel files to use in place of clgauge's own")->type_name("DIR");
+  command.add_option("--dump", options.dump_dir, "Write inputs and outputs as DIR/<case>/<buffer>.npy")->type_name("DIR");
+  add_optional(command, "-o,--output", options.output, "FILE", "The results file (clgauge-<host>-<time>.json)");
+}
+
+/// CLI11 lists what it did not expect; the user wants to know what was meant.
+[[noreturn]] void refuse_extra(const CLI::App& app) {
+  const std::string extra = app.remaining(true).at(0);
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> names;
+  if (extra.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) {
+      for (const auto& name : option->get_lnames()) names.push_back("--" + name);
+    }
+    throw InputError("unknown option '" + printable(extra) + "'. " + suggest(extra.substr(0, extra.find('=')), names));
+  }
+  if (&command != &app) throw InputError(command.get_name() + " takes no argument '" + printable(extra) + "'");
+  for (const CLI::App* known : app.get_subcommands({})) names.push_back(known->get_name());
+  throw InputError("unknown command '" + printable(extra) + "'. " + suggest(extra, names));
+}
+
+Exit dispatch(int argc, char** argv) {
+  CLI::App app{"clgauge measures GPUs and other OpenCL devices, and checks every result.", "clgauge"};
+  app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+
+  DevicesOptions devices_options;
+  CLI::App& devices = *app.add_subcommand("devices", "List the devices, and why a driver gives none");
+  devices.add_flag("--json", devices_options.json, "Print JSON");
+  add_timeout(devices, devices_options.timeout_seconds, "Time for a driver to answer, from 10 to 60 (60)");
+  devices.footer("Example:\n  clgauge devices --json");
+
+  ListOptions list_options;
+  CLI::App& list = *app.add_subcommand("list", "List the benchmarks with their axes, or the cases of a suite");
+  add_patterns(list, list_options.patterns);
+  add_optional(list, "--suite", list_options.suite, "NAME|FILE", "List this suite's cases");
+  list.add_flag("--json", list_options.json, "Print JSON");
+  list.footer("Examples:\n  clgauge list math\n  clgauge list --suite standard");
+
+  RunOptions run_options;
+  CLI::App& run = *app.add_subcommand("run", "Measure, check and save");
+  add_run_options(run, run_options);
+  run.footer(run_examples);
+
+  app.footer(examples);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return static_cast<Exit>(app.exit(request));
+  } catch (const CLI::ExtrasError&) {
+    refuse_extra(app);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + ". See --help");
+  }
+
+  if (devices.parsed()) return devices_command(devices_options);
+  if (list.parsed()) return list_command(list_options);
+  if (run.parsed()) return run_command(run_options);
+  std::fputs(app.help().c_str(), stderr);
+  return Exit::bad_input;
+}
+
+}  // namespace
+}  // namespace clgauge
+
+int main(int argc, char** argv) {
+  using clgauge::Exit;
+  const auto end = [](Exit code, const char* message) {
+    std::fprintf(stderr, "clgauge: %s\n", message);
+    return static_cast<int>(code);
+  };
+  try {
+    const Exit code = clgauge::dispatch(argc, argv);
+    if (code == Exit::ok && std::ferror(stdout) != 0) return end(Exit::incomplete, "cannot write to standard output");
+    return static_cast<int>(code);
+  } catch (const clgauge::InputError& error) {
+    return end(Exit::bad_input, error.what());
+  } catch (const clgauge::Interrupted&) {
+    return end(Exit::incomplete, "stopped before anything was measured");
+  } catch (const std::exception& error) {
+    return end(Exit::incomplete, error.what());
+  }
+}

@@ -1,0 +1,83 @@
+#include "cli/progress.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/benchmark.hpp"
+#include "core/text.hpp"
+#include "report/summary.hpp"
+
+namespace clgauge {
+
+void Progress::expect(const Result& result, uint64_t rounds) { tasks_[&result].rounds_left += rounds; }
+
+void Progress::erase_bar() {
+  if (std::exchange(bar_shown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+void Progress::say(const std::string& line) {
+  erase_bar();
+  std::fputs((line + "\n").c_str(), stderr);
+}
+
+void Progress::warn(const std::string& text) { say(screen_.paint("warning: ", Tint::caution) + printable(text)); }
+
+size_t Progress::rounds_left() const {
+  size_t rounds = 0;
+  for (const auto& [result, task] : tasks_) rounds += task.rounds_left;
+  return rounds;
+}
+
+/// A case that has not run yet is taken to last as long as the others do on average.
+double Progress::seconds_left() const {
+  const double mean = whole_.elapsed().count() / static_cast<double>(done_);
+  double seconds = 0;
+  for (const auto& [result, task] : tasks_) {
+    seconds += static_cast<double>(task.rounds_left) * (task.seconds > 0 ? task.seconds : mean);
+  }
+  return std::max(seconds - std::min(current_time_.elapsed().count(), mean), 0.0);
+}
+
+void Progress::starting(const Result& result) {
+  current_ = result.device + " " + label(result.which);
+  current_time_ = {};
+  const std::string round = fmt::format("round {}", result.rounds.size() + 1);
+  if (std::exchange(current_round_, round) != round && screen_.columns == 0 && !result.rounds.empty() && done_ > 0) {
+    say(fmt::format("{}, about {} left", round, clock_text(seconds_left())));
+  }
+  tick();
+}
+
+void Progress::tick() {
+  if (screen_.columns == 0) return;
+  const size_t columns = std::max<size_t>(Screen::of(stderr).columns, 2);
+  const double share = static_cast<double>(done_) / static_cast<double>(std::max<size_t>(done_ + rounds_left(), 1));
+  const size_t cells = std::min<size_t>(24, columns / 4);
+  std::string filled;
+  std::string empty;
+  for (size_t i = 0; i < cells; ++i) {
+    const bool is_done = static_cast<double>(i) + 0.5 < share * static_cast<double>(cells);
+    (is_done ? filled : empty) += is_done ? "━" : "─";
+  }
+  std::string text = fmt::format(" {:3.0f}%  {}  {}  {}", 100 * share, done_ > 0 ? clock_text(seconds_left()) + " left" : "starting",
+                                 current_round_, current_);
+  text.resize(std::min(text.size(), columns - cells - 1));
+  std::fputs(("\r" + screen_.paint(filled, Tint::good) + screen_.paint(empty, Tint::dim) + text + "\x1b[K").c_str(), stderr);
+  bar_shown_ = true;
+}
+
+void Progress::finished(const Result& result) {
+  Task& task = tasks_[&result];
+  task = {result.status == Status::ok && task.rounds_left > 0 ? task.rounds_left - 1 : 0, current_time_.elapsed().count()};
+  ++done_;
+  if (result.status == Status::not_run || (result.status == Status::ok && result.rounds.size() > 1)) return;
+
+  const auto value = result.value();
+  const std::string outcome = value ? fmt::format("{:>9} {}", figure(*value), result.unit)
+                                    : fmt::format("{}: {}", to_string(result.status), result.message);
+  say(fmt::format("{} {:<52} {}", screen_.paint(fmt::format("{:<9}", result.device), Tint::dim), label(result.which),
+                  screen_.paint(outcome, tint_of(result.status))));
+}
+
+}  // namespace clgauge

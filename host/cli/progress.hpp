@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "report/text_table.hpp"
+#include "run/supervisor.hpp"
+
+namespace clgauge {
+
+/// Shows a run on stderr: a line for each result as it first arrives, and on a terminal a bar with the time left.
+class Progress final : public Listener {
+ public:
+  Progress() = default;
+  ~Progress() override { erase_bar(); }
+
+  /// Announces that this many rounds of a case are to come.
+  void expect(const Result& result, uint64_t rounds);
+  void say(const std::string& line);
+  void erase_bar();
+
+  void starting(const Result& result) override;
+  void tick() override;
+  void finished(const Result& result) override;
+  void warn(const std::string& text) override;
+
+ private:
+  struct Task {
+    uint64_t rounds_left = 0;
+    double seconds = 0;  ///< Of its latest round; 0 before the first.
+  };
+  double seconds_left() const;
+  size_t rounds_left() const;
+
+  Screen screen_ = Screen::of(stderr);
+  std::map<const Result*, Task> tasks_;
+  size_t done_ = 0;
+  std::string current_;
+  std::string current_round_;
+  Stopwatch whole_;
+  Stopwatch current_time_;
+  bool bar_shown_ = false;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,95 @@
+#include "core/array.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/host_memory.hpp"
+
+namespace clgauge {
+
+size_t Array::guard_bytes() const { return is_output() ? 4096 : 0; }
+
+size_t Array::allocated_bytes() const {
+  return is_output() ? (spec_.bytes() + 3) / 4 * 4 + 2 * guard_bytes() : spec_.bytes();
+}
+
+std::span<const std::byte> Array::contents() {
+  if (!contents_) contents_ = workbench_->store().get(spec_.key, spec_.bytes(), spec_.make);
+  return contents_->bytes();
+}
+
+Array::Copy Array::allocate() const {
+  Device& device = workbench_->device();
+  Copy copy{device.allocate(allocated_bytes(), spec_.place), nullptr};
+  if (is_output() && spec_.place == Place::device) copy.inner = device.view(*copy.whole, guard_bytes(), spec_.bytes());
+  return copy;
+}
+
+void Array::place(size_t copies) {
+  for (active_ = 0; active_ < copies; ++active_) {
+    copies_.push_back(allocate());
+    if (is_output()) {
+      poison();
+    } else {
+      workbench_->write(*copies_.back().whole, 0, contents());
+    }
+  }
+  active_ = 0;
+}
+
+void Array::allocate_afresh() {
+  copies_.clear();
+  copies_.push_back(allocate());
+}
+
+void Array::transfer() {
+  Device& device = workbench_->device();
+  if (is_output()) {
+    if (!landing_) landing_ = std::make_unique<PageableMemory>(spec_.bytes());
+    device.download(0, {landing_->host(), spec_.bytes(), Place::pageable}, memory(), 0);
+  } else {
+    device.upload(0, memory(), 0, {contents_->bytes().data(), spec_.bytes(), Place::pageable});
+  }
+}
+
+const Memory& Array::memory() const {
+  const Copy& copy = copies_.at(active_);
+  return copy.inner ? *copy.inner : *copy.whole;
+}
+
+std::byte* Array::host() const {
+  std::byte* whole = copies_.empty() ? nullptr : copies_[active_].whole->host();
+  return whole == nullptr ? nullptr : whole + guard_bytes();
+}
+
+void Array::poison() {
+  if (landing_) fill_parallel({landing_->host(), spec_.bytes()}, poison_pattern);
+  const Memory& whole = *copies_.at(active_).whole;
+  if (whole.host() != nullptr) return fill_parallel({whole.host(), allocated_bytes()}, poison_pattern);
+
+  workbench_->device().fill(0, whole, poison_pattern, allocated_bytes());
+  // A driver that has stopped running commands would leave the last launch's right answer in place.
+  workbench_->read(whole, guard_bytes(), std::min<size_t>(spec_.bytes(), 256), [&](auto bytes) {
+    if (!holds_poison(bytes)) throw WrongResult("the device reported success and did not fill '" + spec_.name + "'");
+  });
+}
+
+void Array::read(const Workbench::Reader& reader) const {
+  if (landing_) return reader({landing_->host(), spec_.bytes()});
+  workbench_->read(*copies_.at(active_).whole, guard_bytes(), spec_.bytes(), reader);
+}
+
+void Array::compare(Comparison& comparison) const {
+  read([&](auto bytes) { comparison.add(bytes); });
+  const auto add_guard = [&](size_t first, size_t last) {
+    auto offset = static_cast<int64_t>(first) - static_cast<int64_t>(guard_bytes());
+    workbench_->read(*copies_.at(active_).whole, first, last - first, [&](auto bytes) {
+      comparison.add_guard(bytes, offset);
+      offset += std::ssize(bytes);
+    });
+  };
+  add_guard(0, guard_bytes());
+  add_guard(guard_bytes() + spec_.bytes(), allocated_bytes());
+}
+
+}  // namespace clgauge

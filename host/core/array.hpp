@@ -1,0 +1,104 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/check.hpp"
+#include "core/scalar.hpp"
+#include "core/workbench.hpp"
+
+namespace clgauge {
+
+/// An array's extent: a count, or rows and columns.
+struct Shape {
+  Shape(size_t count) : sides{count} {}  // NOLINT(google-explicit-constructor): a count is the usual shape.
+  Shape(size_t rows, size_t columns) : sides{rows, columns} {}
+
+  size_t count() const { return sides.size() == 1 ? sides[0] : sides[0] * sides[1]; }
+  std::vector<size_t> sides;
+};
+
+struct ArraySpec {
+  enum class Role { input, output };
+
+  std::string name;
+  Role role;
+  Scalar type;
+  Shape shape;
+  Place place = Place::device;
+  std::string key;   ///< Of an input: all that its contents depend on.
+  Store::Make make;  ///< Of an input.
+
+  size_t bytes() const { return shape.count() * type.bytes; }
+};
+
+/// One named array of a case. It takes no memory until it is used, so declaring a case costs nothing.
+class Array {
+ public:
+  /// `workbench` is null where the case is only described.
+  Array(ArraySpec spec, Workbench* workbench) : spec_(std::move(spec)), workbench_(workbench) {}
+
+  const ArraySpec& spec() const { return spec_; }
+  bool is_output() const { return spec_.role == ArraySpec::Role::output; }
+  /// The size of one allocation: an output has a guard zone on each side.
+  size_t allocated_bytes() const;
+
+  /// An input's data.
+  std::span<const std::byte> contents();
+  /// Makes that many equal copies in the array's place: inputs filled, outputs poisoned.
+  void place(size_t copies);
+  /// Moves on to the next copy.
+  void rotate() { active_ = (active_ + 1) % copies_.size(); }
+
+  /// The steps of a launch with `timing=total`, which allocates and transfers as a program would.
+  void allocate_afresh();
+  void transfer();
+
+  /// The active copy, as a kernel gets it.
+  const Memory& memory() const;
+  /// The active copy, if it is in host memory; else null.
+  std::byte* host() const;
+
+  /// Poisons the active copy of an output, and makes sure that the device did so.
+  void poison();
+  /// Hands the active copy of an output to `reader`, in pieces.
+  void read(const Workbench::Reader& reader) const;
+  void compare(Comparison& comparison) const;
+
+ private:
+  struct Copy {
+    std::unique_ptr<Memory> whole;
+    std::unique_ptr<Memory> inner;  ///< Between the guard zones, on a device.
+  };
+
+  size_t guard_bytes() const;
+  Copy allocate() const;
+
+  ArraySpec spec_;
+  Workbench* workbench_;
+  std::shared_ptr<const os::Pages> contents_;
+  std::vector<Copy> copies_;
+  size_t active_ = 0;
+  std::unique_ptr<Memory> landing_;  ///< Where `transfer` brings an output.
+};
+
+/// A benchmark's typed handle to one of its arrays.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Array& array) : array_(&array) {}
+
+  /// An input's data, for the reference.
+  const T* host() const {
+    const std::byte* placed = array_->host();
+    return reinterpret_cast<const T*>(placed != nullptr ? placed : array_->contents().data());
+  }
+  size_t size() const { return array_->spec().shape.count(); }
+  Array& array() const { return *array_; }
+
+ private:
+  Array* array_;
+};
+
+}  // namespace clgauge

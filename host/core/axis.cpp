@@ -1,0 +1,108 @@
+#include "core/axis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr size_t longest_series = 4096;
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  const auto number = parse_number(trimmed(text));
+  if (!number || !std::holds_alternative<int64_t>(*number)) return std::nullopt;
+  return std::get<int64_t>(*number);
+}
+
+std::vector<Value> parse_series(std::string_view text, size_t dots) {
+  const std::string_view tail = text.substr(dots + 2);
+  const size_t sign = tail.find_last_of("+*");
+  const bool has_step = sign != std::string_view::npos;
+  const bool geometric = has_step && tail[sign] == '*';
+  const auto first = parse_integer(text.substr(0, dots));
+  const auto last = parse_integer(tail.substr(0, sign));
+  const auto step = has_step ? parse_integer(tail.substr(sign + 1)) : 1;
+  if (!first || !last || !step || *first > *last || *step < (geometric ? 2 : 1) || (geometric && *first < 1)) {
+    throw InputError(fmt::format("'{}' is not a rising series such as 1..33, 0..64+16 or 4KiB..1GiB*4", text));
+  }
+  std::vector<Value> values;
+  for (int64_t value = *first; value <= *last; value = geometric ? value * *step : value + *step) {
+    values.emplace_back(value);
+    if (values.size() > longest_series) {
+      throw InputError(fmt::format("the series '{}' has more than {} values", text, longest_series));
+    }
+    if (geometric && value > *last / *step) break;
+  }
+  return values;
+}
+
+bool accepts(const Axis& axis, const Value& value) {
+  if (std::ranges::find(axis.choices, value) != axis.choices.end()) return true;
+  const auto* number = std::get_if<int64_t>(&value);
+  return axis.range && number != nullptr && *number >= axis.range->min && *number <= axis.range->max &&
+         *number % axis.range->multiple == 0;
+}
+
+}  // namespace
+
+Axis Axis::count(std::string name, int64_t usual, Range range) {
+  return {.name = std::move(name), .usual = usual, .range = range};
+}
+
+Axis Axis::bytes(std::string_view usual, int64_t element_bytes) {
+  Axis axis{.name = "bytes", .range = Range{element_bytes, 1LL << 40, element_bytes}, .in_bytes = true};
+  axis.usual = axis.parse(usual).front();
+  return axis;
+}
+
+Axis Axis::choice(std::string name, std::vector<Value> choices) {
+  Value usual = choices.front();
+  return {.name = std::move(name), .usual = std::move(usual), .choices = std::move(choices)};
+}
+
+Axis Axis::timing() { return choice("timing", {"kernel", "total"}); }
+
+Axis Axis::quiet() const {
+  Axis axis = *this;
+  axis.hidden_when_usual = true;
+  return axis;
+}
+
+std::vector<Value> Axis::parse(std::string_view list) const {
+  std::vector<Value> values;
+  for (const auto& raw : split(list, ',')) {
+    const std::string item = trimmed(raw);
+    const size_t dots = item.find("..");
+    const std::vector<Value> some =
+        dots == std::string::npos ? std::vector{parse_number(item).value_or(item)} : parse_series(item, dots);
+    for (const auto& value : some) {
+      if (!accepts(*this, value)) {
+        throw InputError(fmt::format("{} cannot be '{}'; allowed: {}", name,
+                                     some.size() == 1 ? item : text_of(value), allowed()));
+      }
+      values.push_back(value);
+    }
+  }
+  return values;
+}
+
+std::string Axis::text_of(const Value& value) const {
+  const auto* number = std::get_if<int64_t>(&value);
+  return in_bytes && number != nullptr ? bytes_text(*number) : to_string(value);
+}
+
+std::string Axis::allowed() const {
+  std::vector<std::string> parts;
+  if (range) {
+    parts.push_back(text_of(range->min) + " to " + text_of(range->max));
+    if (range->multiple > 1) parts.back() += fmt::format(" in multiples of {}", range->multiple);
+  }
+  for (const auto& value : choices) parts.push_back(text_of(value));
+  return join(parts, ", ");
+}
+
+}  // namespace clgauge

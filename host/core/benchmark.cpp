@@ -1,0 +1,78 @@
+#include "core/benchmark.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "os/machine.hpp"
+
+namespace clgauge {
+namespace {
+
+std::vector<Benchmark>& registry() {
+  static std::vector<Benchmark> benchmarks;
+  return benchmarks;
+}
+
+}  // namespace
+
+bool Variant::runs_on(std::string_view backend) const {
+  return std::ranges::find(backends, backend) != backends.end();
+}
+
+Preset Benchmark::preset(std::string_view name) const {
+  if (name == "smoke") return smoke;
+  if (name == "quick") return quick;
+  Preset sweeps = standard;
+  if (name == "full") sweeps.insert(sweeps.end(), full.begin(), full.end());
+  return sweeps;
+}
+
+const Variant* Benchmark::find_variant(std::string_view name) const {
+  const auto found = std::ranges::find(variants, name, &Variant::name);
+  return found == variants.end() ? nullptr : &*found;
+}
+
+std::vector<Axis> Benchmark::axes_of(const Variant& variant) const {
+  std::vector<Axis> all = axes;
+  all.insert(all.end(), variant.axes.begin(), variant.axes.end());
+  return all;
+}
+
+Registration::Registration(Benchmark benchmark) {
+  benchmark.variants.insert(benchmark.variants.begin(), {.name = "portable"});
+  if (benchmark.has_reference) {
+    const auto threads = Axis::count("threads", static_cast<int64_t>(os::core_count()), {1, 1024});
+    benchmark.variants.push_back({.name = "reference", .backends = {"cpu"}, .axes = {threads}});
+  }
+  const auto place = std::ranges::upper_bound(registry(), benchmark.id, {}, &Benchmark::id);
+  registry().insert(place, std::move(benchmark));
+}
+
+const std::vector<Benchmark>& catalogue() { return registry(); }
+
+const Benchmark* find_benchmark(std::string_view id) {
+  const auto found = std::ranges::find(catalogue(), id, &Benchmark::id);
+  return found == catalogue().end() ? nullptr : &*found;
+}
+
+std::string params_label(const Case& which) {
+  Params rest = which.params;
+  std::vector<std::string> words;
+  if (const Benchmark* benchmark = find_benchmark(which.benchmark)) {
+    for (const Axis& axis : benchmark->axes) {
+      const auto param = rest.extract(axis.name);
+      if (!param || (axis.hidden_when_usual && param.mapped() == axis.usual)) continue;
+      words.push_back(axis.name + "=" + axis.text_of(param.mapped()));
+    }
+  }
+  for (const auto& [name, value] : rest) words.push_back(name + "=" + to_string(value));
+  return join(words, " ");
+}
+
+std::string label(const Case& which) {
+  std::string text = trimmed(which.benchmark + " " + params_label(which));
+  if (which.variant != "portable" && which.variant != "reference") text += " [" + which.variant + "]";
+  return printable(text);
+}
+
+}  // namespace clgauge

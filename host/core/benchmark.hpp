@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/axis.hpp"
+#include "core/case.hpp"
+
+namespace clgauge {
+
+class Run;
+
+/// How counted work and seconds make a result's value.
+struct Unit {
+  std::string_view name;
+  double scale;
+  bool higher_is_better;
+
+  double value(double work, double seconds) const {
+    return (higher_is_better ? work / seconds : seconds / work) / scale;
+  }
+};
+
+namespace units {
+constexpr Unit gigabytes{"GB/s", 1e9, true};
+constexpr Unit gigaflops{"GFLOP/s", 1e9, true};
+}  // namespace units
+
+/// One way of doing a benchmark's cases.
+struct Variant {
+  std::string name;
+  std::vector<std::string> backends = {"opencl", "cuda"};
+  /// A backend supplies the launch (see core/library.hpp), in place of the host file's.
+  bool from_library = false;
+  std::vector<Axis> axes;
+
+  static Variant library(std::string name, std::string backend) {
+    return {.name = std::move(name), .backends = {std::move(backend)}, .from_library = true};
+  }
+  bool runs_on(std::string_view backend) const;
+};
+
+/// Sweeps, each written as `axis=V1,V2 axis=V`. An axis that a sweep leaves out has its usual value.
+using Preset = std::vector<std::string>;
+constexpr std::array<std::string_view, 4> preset_names{"smoke", "quick", "standard", "full"};
+
+struct Benchmark {
+  std::string id;
+  std::string summary;
+  /// Raised when a release changes the kernel or the work, so that old results are not compared with new.
+  int revision = 1;
+  Unit unit;
+  std::vector<Axis> axes;
+  /// Variants besides `portable` and `reference`; registering adds those two.
+  std::vector<Variant> variants;
+  /// False where the benchmark means nothing on `cpu:0`.
+  bool has_reference = true;
+  /// Leaves out the combinations of variant and params that have no meaning.
+  bool (*exists)(const Case&) = nullptr;
+  Preset smoke = {""};
+  Preset quick = {""};
+  Preset standard = {""};
+  Preset full;  ///< In addition to `standard`.
+  void (*body)(Run&) = nullptr;
+
+  Preset preset(std::string_view name) const;
+  const Variant* find_variant(std::string_view name) const;
+  /// The benchmark's axes, then the variant's.
+  std::vector<Axis> axes_of(const Variant& variant) const;
+};
+
+/// A constant of this type, in a host file, adds a benchmark to the catalogue.
+struct Registration {
+  explicit Registration(Benchmark benchmark);
+};
+
+/// Every benchmark, by id.
+const std::vector<Benchmark>& catalogue();
+const Benchmark* find_benchmark(std::string_view id);
+
+/// A case's params as a person reads them: `type=fp32 n=4096`.
+std::string params_label(const Case& which);
+/// `math.gemm type=fp32 n=4096 [cublas]`.
+std::string label(const Case& which);
+
+}  // namespace clgauge

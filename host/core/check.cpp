@@ -1,0 +1,109 @@
+#include "core/check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace clgauge {
+namespace {
+
+constexpr size_t differences_kept = 8;
+constexpr size_t block_elements = 1 << 14;
+
+std::byte poison_byte(int64_t offset) { return static_cast<std::byte>(poison_pattern >> (8 * (offset & 3))); }
+
+template <class T>
+bool is_poison(const T& value, size_t index) {
+  return holds_poison(std::as_bytes(std::span{&value, 1}), static_cast<int64_t>(index * sizeof(T)));
+}
+
+/// NaN if either is one, and so beyond every tolerance, unless both are the poison of a gap in the output.
+template <class T>
+double error_of(T actual, T expected) {
+  if constexpr (std::is_integral_v<T>) {
+    using Unsigned = std::make_unsigned_t<T>;
+    return static_cast<double>(static_cast<Unsigned>(static_cast<Unsigned>(std::max(actual, expected)) -
+                                                     static_cast<Unsigned>(std::min(actual, expected))));
+  } else {
+    const double error = std::abs(static_cast<double>(actual) - static_cast<double>(expected));
+    return std::isnan(error) && is_poison(actual, 0) && is_poison(expected, 0) ? 0 : error;
+  }
+}
+
+}  // namespace
+
+bool holds_poison(std::span<const std::byte> bytes, int64_t offset) {
+  return std::ranges::all_of(bytes, [&](std::byte byte) { return byte == poison_byte(offset++); });
+}
+
+void Comparison::add(std::span<const std::byte> actual) {
+  visit(type_, [&]<class T>(T) { add_elements(reinterpret_cast<const T*>(actual.data()), actual.size() / sizeof(T)); });
+}
+
+template <class T>
+void Comparison::add_elements(const T* actual, size_t count) {
+  const T* expected = reinterpret_cast<const T*>(expected_.data());
+  const size_t period = expected_.size() / sizeof(T);
+  const size_t base = compared_;
+  const double limit = tolerance_.limit;
+  size_t wrong = 0;
+  size_t unwritten = 0;
+  double worst = worst_error_;
+
+#pragma omp parallel for schedule(static) reduction(+ : wrong, unwritten) reduction(max : worst) if (count > block_elements)
+  for (size_t first = 0; first < count; first += block_elements) {
+    const size_t last = std::min(count, first + block_elements);
+    size_t at = (base + first) % period;
+    const bool identical = at + (last - first) <= period &&
+                           std::memcmp(actual + first, expected + at, (last - first) * sizeof(T)) == 0;
+    if (identical) continue;
+    for (size_t i = first; i < last; ++i, at = at + 1 == period ? 0 : at + 1) {
+      const double error = error_of(actual[i], expected[at]);
+      if (error <= limit) {
+        worst = std::max(worst, error);
+      } else {
+        ++wrong;
+        if (is_poison(actual[i], base + i)) ++unwritten;
+      }
+    }
+  }
+
+  for (size_t i = 0; wrong > 0 && i < count && differences_.size() < differences_kept; ++i) {
+    const T want = expected[(base + i) % period];
+    if (error_of(actual[i], want) <= limit) continue;
+    const auto text = [&](const T& value) { return is_poison(value, base + i) ? "poison" : fmt::format("{}", value); };
+    differences_.push_back({buffer_, static_cast<int64_t>(base + i), text(want), text(actual[i])});
+  }
+  compared_ += count;
+  wrong_ += wrong;
+  unwritten_ += unwritten;
+  worst_error_ = worst;
+}
+
+void Comparison::add_guard(std::span<const std::byte> guard, int64_t offset) {
+  for (const std::byte byte : guard) {
+    if (byte != poison_byte(offset)) {
+      const auto index = std::floor(static_cast<double>(offset) / static_cast<double>(type_.bytes));
+      differences_.push_back({buffer_, static_cast<int64_t>(index), "poison",
+                              fmt::format("byte 0x{:02x}", std::to_integer<unsigned>(byte))});
+      return;
+    }
+    ++offset;
+  }
+}
+
+std::string Comparison::message() const {
+  const Difference& first = differences_.at(0);
+  const std::string example = fmt::format("{}[{}] is {}, expected {}", buffer_, first.index, first.actual, first.expected);
+  if (wrong_ == 0) return fmt::format("the device wrote outside '{}', which has {} elements: {}", buffer_, compared_, example);
+  if (unwritten_ == compared_) return fmt::format("the device reported success and wrote nothing: {}", example);
+  std::string text = fmt::format("{} of {} elements {} wrong", wrong_, compared_, wrong_ == 1 ? "is" : "are");
+  if (unwritten_ > 0) text += fmt::format(" ({} never written)", unwritten_);
+  text += ": " + example;
+  if (tolerance_.limit > 0) text += fmt::format(" within {:.3g}", tolerance_.limit);
+  return text;
+}
+
+}  // namespace clgauge

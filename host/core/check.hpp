@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/scalar.hpp"
+
+namespace clgauge {
+
+/// What outputs and guard zones hold before a launch. It is a NaN in every floating-point type.
+constexpr uint32_t poison_pattern = 0x7FF57FF5;
+
+/// The distance from its expected value that an element may have.
+struct Tolerance {
+  double limit = 0;
+};
+constexpr Tolerance exact{};
+constexpr Tolerance absolute(double limit) { return {limit}; }
+
+template <class T>
+constexpr double epsilon = std::numeric_limits<T>::epsilon();
+
+/// Compares every element of an output, piece by piece, with its expected value.
+class Comparison {
+ public:
+  /// `expected` repeats if it is shorter than the output.
+  Comparison(std::string buffer, Scalar type, Tolerance tolerance, std::span<const std::byte> expected)
+      : buffer_(std::move(buffer)), type_(type), tolerance_(tolerance), expected_(expected) {}
+
+  /// The next piece of the output.
+  void add(std::span<const std::byte> actual);
+  /// Memory around the output, which begins `offset` bytes from its start and must still be poison.
+  void add_guard(std::span<const std::byte> guard, int64_t offset);
+
+  bool passed() const { return differences_.empty(); }
+  /// Among the elements that passed.
+  double worst_error() const { return worst_error_; }
+  /// The first few.
+  const std::vector<Difference>& differences() const { return differences_; }
+  std::string message() const;
+
+ private:
+  template <class T>
+  void add_elements(const T* actual, size_t count);
+
+  std::string buffer_;
+  Scalar type_;
+  Tolerance tolerance_;
+  std::span<const std::byte> expected_;
+  size_t compared_ = 0;
+  size_t wrong_ = 0;
+  size_t unwritten_ = 0;
+  double worst_error_ = 0;
+  std::vector<Difference> differences_;
+};
+
+/// Whether `bytes`, which begin at `offset` in a poisoned array, are as poisoning left them.
+bool holds_poison(std::span<const std::byte> bytes, int64_t offset = 0);
+
+}  // namespace clgauge

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace clgauge {
+
+/// Bad arguments or an unreadable input: the command ends with exit code 2.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The device cannot run the case. The message names the missing feature or the limit.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A kernel's own work-group limit, which is known only once it is built, is below what was asked.
+struct GroupTooLarge : Unsupported {
+  GroupTooLarge(size_t asked, size_t limit)
+      : Unsupported("needs work-groups of " + std::to_string(asked) + " items; the limit is " +
+                    std::to_string(limit)),
+        limit(limit) {}
+  size_t limit;
+};
+
+struct LocalMemoryTooLarge : Unsupported {
+  LocalMemoryTooLarge(size_t asked, size_t limit)
+      : Unsupported("needs " + std::to_string(asked) + " bytes of local memory; the limit is " + std::to_string(limit)) {}
+};
+
+/// The driver's compiler rejected a kernel.
+struct BuildFailure : std::runtime_error {
+  BuildFailure(const std::string& message, std::string log) : std::runtime_error(message), log(std::move(log)) {}
+  std::string log;
+};
+
+/// The device reported success, and did not do what it was asked.
+struct WrongResult : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A driver or library call failed.
+struct DriverError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/device.hpp"
+#include "os/pages.hpp"
+
+namespace clgauge {
+
+/// Ordinary host memory, aligned and touched.
+class PageableMemory final : public Memory {
+ public:
+  explicit PageableMemory(size_t bytes);
+  std::byte* host() const override { return pages_.bytes().data(); }
+
+ private:
+  os::Pages pages_;
+};
+
+/// memcpy on all cores.
+void copy_parallel(std::byte* to, const std::byte* from, size_t bytes);
+/// Repeats `pattern` on all cores.
+void fill_parallel(std::span<std::byte> bytes, uint32_t pattern);
+
+}  // namespace clgauge

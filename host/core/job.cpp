@@ -1,0 +1,69 @@
+#include "core/job.hpp"
+
+#include "core/errors.hpp"
+#include "core/run.hpp"
+
+namespace clgauge {
+namespace {
+
+const Benchmark& benchmark_of(const Job& job) {
+  const Benchmark* benchmark = find_benchmark(job.which.benchmark);
+  if (benchmark == nullptr || benchmark->find_variant(job.which.variant) == nullptr) {
+    throw Unsupported("this clgauge has no " + job.which.benchmark + " with the variant " + job.which.variant);
+  }
+  return *benchmark;
+}
+
+/// A kernel's own work-group limit shows only at its launch. The case then starts again, on a device that
+/// is described with that limit, and so chooses smaller parameters.
+void run_adapting(const Job& job, Workbench& workbench, const Observer& observer, Outcome& outcome) {
+  const Benchmark& benchmark = benchmark_of(job);
+  for (DeviceInfo device = workbench.device().info();;) {
+    try {
+      outcome = {};
+      Run run(benchmark, job, device, outcome, &workbench, observer);
+      benchmark.body(run);
+      run.require_checked();
+      return;
+    } catch (const GroupTooLarge& refusal) {
+      if (refusal.limit == 0 || refusal.limit >= device.max_group_size) throw;
+      device.max_group_size = refusal.limit;
+    }
+  }
+}
+
+}  // namespace
+
+Outcome execute(const Job& job, Workbench& workbench, const Observer& observer) {
+  Outcome outcome;
+  const auto end_as = [&](Status status, const std::exception& reason) {
+    outcome.status = status;
+    outcome.message = reason.what();
+    outcome.rounds.clear();
+    outcome.answer.reset();
+  };
+  try {
+    run_adapting(job, workbench, observer, outcome);
+    outcome.status = Status::ok;
+  } catch (const Unsupported& reason) {
+    end_as(Status::unsupported, reason);
+  } catch (const WrongResult& reason) {
+    end_as(Status::wrong, reason);
+  } catch (const BuildFailure& reason) {
+    end_as(Status::build_failed, reason);
+    outcome.log = reason.log;
+  } catch (const std::exception& reason) {
+    end_as(Status::error, reason);
+  }
+  return outcome;
+}
+
+Description describe(const Job& job, const DeviceInfo& device) {
+  const Benchmark& benchmark = benchmark_of(job);
+  Outcome outcome;
+  Run run(benchmark, job, device, outcome, nullptr, {});
+  benchmark.body(run);
+  return {run.kernel_sources(), outcome.kernel_parameters};
+}
+
+}  // namespace clgauge

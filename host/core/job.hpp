@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+
+namespace clgauge {
+
+class Workbench;
+
+/// One round of one case, as a worker is asked for it.
+struct Job {
+  Case which;
+  uint64_t seed = 1;
+  double sample_seconds = 0;  ///< The time for warming up and sampling.
+  /// Kernel parameters to use in place of the defaults. Those among the case's params come first.
+  std::map<std::string, int64_t> kernel_parameters;
+  std::string kernel_dir;
+  std::string dump_dir;  ///< The case's own folder; empty for no dump.
+};
+
+/// Hears what a job is about to do ("building", "running", "checking"), and what is known so far.
+using Observer = std::function<void(const std::string& stage, const Outcome& so_far)>;
+
+/// Runs a job. Every failure that leaves the process alive becomes the outcome's status.
+Outcome execute(const Job& job, Workbench& workbench, const Observer& observer = {});
+
+struct Description {
+  std::vector<KernelSource> kernels;
+  std::map<std::string, int64_t> kernel_parameters;
+};
+
+/// What a job would compile on a device with these facts. It needs no driver, and allocates nothing.
+/// Throws Unsupported if the case does not fit the device.
+Description describe(const Job& job, const DeviceInfo& device);
+
+}  // namespace clgauge

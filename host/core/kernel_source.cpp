@@ -1,0 +1,69 @@
+#include "core/kernel_source.hpp"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "os/files.hpp"
+
+namespace clgauge {
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr size_t file_limit_mib = 4;
+constexpr int include_depth_limit = 8;
+
+/// Contraction is off everywhere (OpenCL's prelude has the pragma): kernels fuse by calling fma() or mad().
+std::vector<std::string> language_options(const std::string& backend) {
+  if (backend == "cuda") return {"--std=c++17", "--device-as-default-execution-space", "--fmad=false"};
+  return {"-cl-std=CL1.2"};
+}
+
+}  // namespace
+
+std::string KernelSource::key() const { return stable_hash_hex(text) + " " + join(options, " "); }
+
+KernelSource KernelFiles::source(const std::string& backend, const std::string& file, const std::string& name,
+                                 const Defines& defines) const {
+  KernelSource source{file, name, expand("prelude/" + backend + ".h", 0) + expand(file, 0), language_options(backend)};
+  for (const auto& [macro, value] : defines) source.options.push_back(fmt::format("-D{}={}", macro, value));
+  return source;
+}
+
+// Includes are put in here, and not by the driver: drivers' caches miss changes to included files, and the
+// hash and a failure's evidence must cover all of the text.
+std::string KernelFiles::expand(const std::string& file, int depth) const {
+  if (depth > include_depth_limit) throw BuildFailure(file + " includes itself, or is nested too deeply", "");
+  const bool replaced = !user_folder_.empty() && fs::exists(user_folder_ / file);
+  std::string contents = os::read_file((replaced ? user_folder_ : paths::kernels()) / file, file_limit_mib);
+  if (constexpr std::string_view bom = "\xEF\xBB\xBF"; contents.starts_with(bom)) contents.erase(0, bom.size());
+  std::erase(contents, '\r');
+
+  std::string text = fmt::format("#line 1 \"{}\"\n", file);
+  size_t next_line = 1;
+  for (const auto& line : split(contents, '\n')) {
+    ++next_line;
+    const auto quoted = split(line, '"');
+    if (quoted.size() >= 3 && trimmed(quoted[0]) == "#include") {
+      text += fmt::format("{}#line {} \"{}\"\n", expand(quoted[1], depth + 1), next_line, file);
+    } else {
+      text += line + "\n";
+    }
+  }
+  return text;
+}
+
+void KernelFiles::validate() const {
+  if (user_folder_.empty()) return;
+  if (!fs::is_directory(user_folder_)) throw InputError("--kernel-dir: " + user_folder_.string() + " is not a folder");
+  const fs::path own = paths::kernels();
+  for (const auto& entry : fs::recursive_directory_iterator(own)) {
+    if (entry.is_regular_file() && fs::exists(user_folder_ / entry.path().lexically_relative(own))) return;
+  }
+  throw InputError(fmt::format("--kernel-dir: {} replaces no kernel. Lay it out like {}: math/gemm.cl, for example",
+                               user_folder_.string(), own.string()));
+}
+
+}  // namespace clgauge

@@ -1,0 +1,125 @@
+#include "core/measurement.hpp"
+
+#include <algorithm>
+
+#include "core/sampler.hpp"
+#include "core/statistics.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr Seconds peak_launch{0.012};
+/// Display watchdogs end launches of a few seconds, and a desktop stutters long before that.
+constexpr Seconds longest_slice{0.08};
+/// Twice the largest cache of a GPU. What drivers report is no guide: one says 4 MiB for 50 MB.
+constexpr size_t cache_defeating_bytes = 512 << 20;
+constexpr size_t most_copies = 16;
+
+bool times_transfers(const Params& params) {
+  const auto timing = params.find("timing");
+  return timing != params.end() && timing->second == Value{"total"};
+}
+
+}  // namespace
+
+Run::Measurement::Measurement(Run& run)
+    // The data of cpu:0 is where it is needed, so its total is its kernel time.
+    : run_(&run), with_transfers_(times_transfers(run.job_->which.params) && run.device().backend != "cpu") {
+  run.announce("building");
+  round_.cold_start = {{"context", run.workbench_->context_time().count()}, {"compile", 0}};
+  for (Kernel& kernel : run.kernels_) {
+    if (!run.uses_kernels()) break;
+    const auto& [program, compile_time] = run.workbench_->compile(kernel.source);
+    kernel.program = program.get();
+    round_.cold_start["compile"] += compile_time.count();
+  }
+
+  run.announce("running");
+  const size_t copies = copies_to_place();
+  for (Array& array : run.arrays_) array.place(copies);
+}
+
+size_t Run::Measurement::copies_to_place() {
+  if (!run_->defeat_caches_ || with_transfers_) return 1;
+  size_t footprint = 0;
+  for (const Array& array : run_->arrays_) footprint += array.allocated_bytes();
+  const size_t copies = divide_up(cache_defeating_bytes, footprint);
+  if (copies == 1 || (copies <= most_copies && copies * footprint <= run_->device().memory_bytes / 2)) return copies;
+  run_->note("the data is small enough to be served from a cache");
+  return 1;
+}
+
+Launch Run::Measurement::prepare(LibrarySetup setup) {
+  const Stopwatch preparing;
+  Launch launch = setup(*run_);
+  run_->backend().finish();
+  round_.cold_start["compile"] = preparing.elapsed().count();
+  return launch;
+}
+
+void Run::Measurement::poison_outputs() {
+  for (Array& array : run_->arrays_) {
+    if (array.is_output()) array.poison();
+  }
+}
+
+void Run::Measurement::launch_with_transfers(const std::function<void()>& launch) {
+  const auto step = [&](const char* name, const auto& action) {
+    const Stopwatch watch;
+    action();
+    run_->backend().finish();
+    parts_[name].push_back(watch.elapsed().count());
+  };
+  const auto transfer = [&](bool outputs) {
+    for (Array& array : run_->arrays_) {
+      if (array.is_output() == outputs) array.transfer();
+    }
+  };
+  step("allocate", [&] { std::ranges::for_each(run_->arrays_, &Array::allocate_afresh); });
+  if (is_last_launch_) poison_outputs();  // New memory may be the last launch's, with the answer in it.
+  step("upload", [&] { transfer(false); });
+  step("kernel", launch);
+  step("download", [&] { transfer(true); });
+}
+
+void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slice)>& launch) {
+  Device& device = run_->backend();
+  Queue queue(device);
+  size_t slice_pieces = 1;
+  const auto launch_slice = [&](size_t first) {
+    launch(queue, {static_cast<uint32_t>(first), static_cast<uint32_t>(std::min(slice_pieces, pieces - first))});
+  };
+  const auto launch_all = [&] {
+    for (size_t first = 0; first < pieces; first += slice_pieces) launch_slice(first);
+  };
+
+  const Sampler first_slice(device, [&] { launch_slice(0); }, false);
+  round_.cold_start["first_launch"] = first_slice.once().count();
+  const size_t fitting = first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
+  slice_pieces = divide_up(pieces, divide_up(pieces, fitting));
+  if (auto& iterations = run_->iterations_) {
+    round_.iterations = first_slice.calibrate(iterations->limit, peak_launch,
+                                              [&](size_t count) { iterations->count = static_cast<uint32_t>(count); });
+  }
+
+  const auto operation = [&] {
+    if (with_transfers_) return launch_with_transfers(launch_all);
+    launch_all();
+    if (!is_last_launch_) std::ranges::for_each(run_->arrays_, &Array::rotate);
+  };
+  const Samples samples = Sampler(device, operation, !with_transfers_).sample(Seconds{run_->job_->sample_seconds}, [&] {
+    is_last_launch_ = true;
+    if (!with_transfers_) poison_outputs();
+  });
+
+  round_.work = run_->work_ * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
+  round_.seconds = samples.seconds;
+  round_.value = run_->benchmark_->unit.value(round_.work, median(samples.seconds));
+  round_.batch = samples.batch;
+  round_.timer = samples.by_events ? "event" : "host";
+  for (const auto& [name, seconds] : parts_) round_.parts[name] = median(seconds);
+  if (samples.events_dropped) run_->note("timed by the host's clock, because the device's event times disagree with it");
+  run_->outcome_->rounds.push_back(round_);
+}
+
+}  // namespace clgauge

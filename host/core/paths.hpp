@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+/// clgauge's own files, found from the running executable. A build tree has the layout of an install tree.
+namespace clgauge::paths {
+
+std::filesystem::path kernels();
+std::filesystem::path data();
+std::filesystem::path worker(std::string_view backend);
+
+}  // namespace clgauge::paths

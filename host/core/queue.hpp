@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <functional>
+
+#include "core/array.hpp"
+#include "core/device.hpp"
+
+namespace clgauge {
+
+/// A kernel that a case has asked for. It is built when the case is measured.
+struct Kernel {
+  KernelSource source;
+  const Program* program = nullptr;
+};
+
+/// The work-items of a launch. They are rounded up to whole work-groups, so kernels check their bounds.
+struct Grid {
+  Grid(size_t items, size_t group) : items{items, 1}, group{group, 1} {}
+  Grid(std::array<size_t, 2> items, std::array<size_t, 2> group) : items(items), group(group) {}
+
+  std::array<size_t, 2> items;
+  std::array<size_t, 2> group;
+};
+
+constexpr size_t divide_up(size_t count, size_t divisor) { return (count + divisor - 1) / divisor; }
+
+/// The loop count of a peak kernel, which the harness sets so that a launch is long enough to time.
+/// A kernel receives it as a `uint`.
+struct Iterations {
+  uint32_t count = 1;
+  uint32_t limit = 1;
+};
+
+/// The commands that a timed launch may give.
+class Queue {
+ public:
+  explicit Queue(Device& device, Lane lane = 0) : device_(&device), lane_(lane) {}
+
+  /// Arguments are buffers, `Iterations`, and scalars of exactly the kernel's types.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, Grid grid, const Arguments&... arguments) const {
+    submit(kernel, grid, std::array{argument(arguments)...});
+  }
+
+  /// The API's own copy, within the device or between it and host memory.
+  template <class T>
+  void copy(const Buffer<T>& to, const Buffer<T>& from) const {
+    copy(to.array(), from.array());
+  }
+
+  /// Another queue, whose commands may overlap with this one's.
+  Queue beside(Lane lane) const { return Queue{*device_, lane}; }
+
+ private:
+  template <class T>
+  static Argument argument(const Buffer<T>& buffer) {
+    return {.memory = &buffer.array().memory()};
+  }
+  static Argument argument(const Iterations& iterations) { return argument(iterations.count); }
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  static Argument argument(T scalar) {
+    Argument packed{.size = sizeof scalar};
+    std::memcpy(&packed.scalar, &scalar, sizeof scalar);
+    return packed;
+  }
+
+  void submit(const Kernel& kernel, Grid grid, std::span<const Argument> arguments) const;
+  void copy(const Array& to, const Array& from) const;
+
+  Device* device_;
+  Lane lane_;
+};
+
+/// The commands of one timed launch. They must give the same outputs however often they are repeated.
+using Launch = std::function<void(Queue&)>;
+
+}  // namespace clgauge

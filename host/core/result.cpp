@@ -1,0 +1,55 @@
+#include "core/result.hpp"
+
+#include <algorithm>
+
+#include "core/statistics.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr std::array<std::string_view, 8> status_names{"ok",    "unsupported", "wrong",     "build_failed",
+                                                       "error", "crashed",     "timed_out", "not_run"};
+
+}  // namespace
+
+std::string_view to_string(Status status) { return status_names.at(static_cast<size_t>(status)); }
+
+std::optional<Status> parse_status(std::string_view name) {
+  const auto* const found = std::ranges::find(status_names, name);
+  if (found == status_names.end()) return std::nullopt;
+  return static_cast<Status>(found - status_names.begin());
+}
+
+bool is_failure(Status status) {
+  return status != Status::ok && status != Status::unsupported && status != Status::not_run;
+}
+
+void Outcome::note(const std::string& text) {
+  if (std::ranges::find(notes, text) == notes.end()) notes.push_back(text);
+}
+
+std::vector<double> Result::round_values() const {
+  std::vector<double> values(rounds.size());
+  std::ranges::transform(rounds, values.begin(), &Round::value);
+  return values;
+}
+
+std::optional<double> Result::value() const {
+  if (status != Status::ok || rounds.empty()) return std::nullopt;
+  return median(round_values());
+}
+
+std::optional<std::array<double, 2>> Result::interval() const {
+  if (!value()) return std::nullopt;
+  return median_interval(round_values());
+}
+
+void Result::add(Outcome outcome) {
+  if (status != Status::ok && status != Status::not_run) return;
+  outcome.rounds.insert(outcome.rounds.begin(), rounds.begin(), rounds.end());
+  if (check && outcome.check) outcome.check->worst_error = std::max(outcome.check->worst_error, check->worst_error);
+  for (const auto& text : notes) outcome.note(text);
+  static_cast<Outcome&>(*this) = std::move(outcome);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/device_info.hpp"
+#include "core/kernel_source.hpp"
+
+namespace clgauge {
+
+enum class Status { ok, unsupported, wrong, build_failed, error, crashed, timed_out, not_run };
+
+std::string_view to_string(Status status);
+std::optional<Status> parse_status(std::string_view name);
+bool is_failure(Status status);
+
+/// One case, measured in one process.
+struct Round {
+  double value = 0;
+  std::vector<double> seconds;  ///< One launch, in each sample; the last one is the launch that was checked.
+  double work = 0;              ///< The bytes or operations counted for one launch.
+  uint64_t batch = 1;           ///< Launches in a sample.
+  uint64_t iterations = 0;      ///< A peak kernel's loop count; 0 for other kernels.
+  std::string timer;            ///< `event` or `host`.
+  std::map<std::string, double> cold_start;  ///< Seconds for `context`, `compile` and `first_launch`.
+  std::map<std::string, double> parts;       ///< Seconds for the steps of a `timing=total` launch.
+};
+
+struct Check {
+  double worst_error = 0;
+  double tolerance = 0;
+  bool is_oracle = false;  ///< The code that was timed is the code that others are checked against.
+};
+
+struct KernelRecord {
+  std::string file;
+  std::string name;
+  std::string build_options;
+  std::string source_hash;
+};
+
+/// An element that differs. The values are text because JSON has no NaN, and no 64-bit integers.
+struct Difference {
+  std::string buffer;
+  int64_t index = 0;  ///< Outside the buffer for a write to a guard zone.
+  std::string expected;
+  std::string actual;
+};
+
+/// What became of a case: of one round as a worker reports it, or of all its rounds in a results file.
+struct Outcome {
+  Status status = Status::not_run;
+  std::string message;
+  std::vector<Round> rounds;
+  std::optional<Check> check;
+  std::optional<Value> answer;
+  std::map<std::string, int64_t> kernel_parameters;
+  std::vector<KernelRecord> kernels;
+  std::vector<std::string> notes;
+  std::vector<Difference> differences;
+  std::string log;  ///< For a failure: what the compiler and the driver printed.
+
+  /// Adds a note once.
+  void note(const std::string& text);
+};
+
+struct Result : Outcome {
+  std::string device;
+  Case which;
+  int revision = 1;
+  std::string unit;
+  bool higher_is_better = true;
+  std::string rerun;
+  bool intermittent = false;  ///< It failed, and then passed alone in a fresh process.
+
+  std::vector<double> round_values() const;
+  /// The median of the rounds, if the status is `ok`.
+  std::optional<double> value() const;
+  std::optional<std::array<double, 2>> interval() const;
+  /// Takes in a further round. The first one that is not `ok` decides the status.
+  void add(Outcome outcome);
+};
+
+/// The circumstances of a run, and the settings that repeat it.
+struct RunInfo {
+  std::string host;
+  std::string suite;
+  uint64_t seed = 1;
+  std::string started;  ///< ISO 8601, in UTC.
+  double duration_seconds = 0;
+  std::string tool_version;
+  std::string os;
+  std::string cpu;
+  std::map<std::string, std::string> environment;  ///< Only variables that steer drivers.
+  std::vector<std::string> device_selectors;
+  std::map<std::string, uint64_t> rounds;  ///< Planned, by device.
+  double sample_seconds = 0;
+  std::string kernel_dir;
+  std::vector<std::string> warnings;
+};
+
+/// A results file.
+struct Results {
+  bool complete = false;
+  RunInfo run;
+  std::vector<DeviceInfo> devices;
+  std::vector<Result> results;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/result.hpp"
+
+namespace clgauge {
+
+std::string results_text(const Results& results);
+
+/// Reads a results file, and the journal that a killed run left beside it. Throws InputError with the cause.
+Results load_results(const std::filesystem::path& path);
+
+/// A journal holds the results that are newer than their file: a heading that ties it to the run, and then
+/// one result a line.
+namespace journal {
+std::filesystem::path path_for(const std::filesystem::path& results_file);
+std::string heading(const Results& results);
+std::string entry(const Result& result);
+}  // namespace journal
+
+}  // namespace clgauge

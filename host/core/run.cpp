@@ -1,0 +1,210 @@
+#include "core/run.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/errors.hpp"
+#include "core/host_memory.hpp"
+#include "core/library.hpp"
+#include "core/measurement.hpp"
+#include "core/npy.hpp"
+#include "core/text.hpp"
+#include "os/machine.hpp"
+
+namespace clgauge {
+namespace {
+
+std::string mebibytes(size_t bytes) { return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20)); }
+
+void require_room(const std::string& what, size_t needed, const std::string& limit_name, size_t limit) {
+  if (needed > limit) {
+    throw Unsupported(fmt::format("{} needs {}; {} is {}", what, mebibytes(needed), limit_name, mebibytes(limit)));
+  }
+}
+
+}  // namespace
+
+Run::Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, Outcome& outcome, Workbench* workbench,
+         Observer observer)
+    : benchmark_(&benchmark),
+      job_(&job),
+      device_(&device),
+      outcome_(&outcome),
+      workbench_(workbench),
+      observer_(std::move(observer)) {}
+
+Run::~Run() {
+  // After a failure, commands that use the arrays may still be in flight.
+  try {
+    if (workbench_ != nullptr) backend().finish();
+  } catch (const DriverError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report.
+  }
+}
+
+Random Run::randomness(const std::string& name) const { return {Random{job_->seed}.bits(stable_hash(name))}; }
+
+Array& Run::declare_random(ArraySpec spec, Uniform range) {
+  const Random random = randomness(spec.name);
+  spec.key = fmt::format("random {} {} {} {} {}", random.seed, spec.type.code(), range.low, range.high, range.step);
+  spec.make = [=, type = spec.type](std::span<std::byte> bytes) { fill_random(bytes, type, range, random); };
+  return declare(std::move(spec));
+}
+
+Array& Run::declare(ArraySpec spec) {
+  require(spec.type != scalar_of<double> || device().fp64, "the device has no fp64");
+  Array& added = arrays_.emplace_back(std::move(spec), workbench_);
+
+  size_t on_device = 0;
+  size_t on_host = 0;  // Each array is there once, as an input's contents or an output's expected values.
+  for (const Array& array : arrays_) {
+    const bool placed_on_device = array.spec().place == Place::device;
+    if (placed_on_device) on_device += array.allocated_bytes();
+    on_host += array.allocated_bytes() * (placed_on_device && !device().unified_memory ? 1 : 2);
+  }
+  require_room("the buffer '" + added.spec().name + "'", added.allocated_bytes(), "the device's allocation limit",
+               device().max_allocation_bytes);
+  require_room("the case", on_device, "the device's memory", device().memory_bytes);
+  require_room("checking the case", on_host, "the share of host memory that clgauge will take",
+               os::memory_bytes() / 4 * 3);
+  return added;
+}
+
+size_t Run::parameter(const std::string& name, size_t usual) {
+  if (!uses_kernels()) return usual;
+  auto value = static_cast<int64_t>(usual);
+  if (job_->kernel_parameters.contains(name)) value = job_->kernel_parameters.at(name);
+  if (job_->which.params.contains(name)) value = axis<int64_t>(name);
+  require(value > 0, "the kernel parameter " + name + " must be positive");
+  outcome_->kernel_parameters[name] = value;
+  return value;
+}
+
+size_t Run::group_size(size_t wanted) {
+  const size_t size = parameter("GROUP", std::bit_floor(std::min(wanted, device().max_group_size)));
+  if (size > device().max_group_size) throw GroupTooLarge(size, device().max_group_size);
+  return size;
+}
+
+bool Run::uses_kernels() const { return !times_reference() && !benchmark_->find_variant(variant())->from_library; }
+
+const Kernel& Run::kernel(const std::string& file, const std::string& name, const Defines& defines) {
+  Kernel& kernel = kernels_.emplace_back();
+  if (uses_kernels()) {
+    Defines macros = defines;
+    for (const auto& [macro, value] : outcome_->kernel_parameters) macros.emplace(macro, std::to_string(value));
+    kernel.source = KernelFiles{job_->kernel_dir}.source(device().backend, file, name, macros);
+    outcome_->kernels.push_back({file, name, join(kernel.source.options, " "), stable_hash_hex(kernel.source.text)});
+  }
+  return kernel;
+}
+
+std::vector<KernelSource> Run::kernel_sources() const {
+  std::vector<KernelSource> sources;
+  for (const Kernel& kernel : kernels_) {
+    if (uses_kernels()) sources.push_back(kernel.source);
+  }
+  return sources;
+}
+
+void Run::require(bool condition, const std::string& reason) {
+  if (!condition) throw Unsupported(reason);
+}
+
+const Iterations& Run::iterations(uint32_t limit) { return iterations_.emplace(Iterations{.limit = limit}); }
+
+Array& Run::array(const std::string& name) {
+  const auto found = std::ranges::find_if(arrays_, [&](const Array& array) { return array.spec().name == name; });
+  if (found == arrays_.end()) throw std::logic_error(benchmark_->id + " has no array '" + name + "'");
+  return *found;
+}
+
+void Run::announce(const std::string& stage) const {
+  if (observer_) observer_(stage, *outcome_);
+}
+
+void Run::measure(Work work, const Launch& launch) {
+  measure(work, 1, [&](Queue& queue, Slice) { launch(queue); });
+}
+
+void Run::measure(Work work, size_t pieces, const std::function<void(Queue&, Slice)>& launch) {
+  work_ = work.amount;
+  if (workbench_ == nullptr || times_reference()) return;
+  if (uses_kernels()) return Measurement{*this}.time(pieces, launch);
+
+  const LibrarySetup setup = LibraryVariant::find(job_->which);
+  Measurement measurement{*this};
+  const Launch library_launch = measurement.prepare(setup);
+  measurement.time(1, [&](Queue& queue, Slice) { library_launch(queue); });
+}
+
+void Run::check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference) {
+  if (workbench_ == nullptr) return;
+  if (times_reference()) {
+    const auto& timed = reference.tuned ? reference.tuned : reference.oracle;
+    const int all_threads = omp_get_max_threads();
+    Measurement measurement{*this};
+    omp_set_num_threads(axis<int>("threads"));
+    measurement.time(1, [&](Queue&, Slice) { timed(output.host()); });
+    omp_set_num_threads(all_threads);
+  }
+
+  announce("checking");
+  const auto want = expected(output, reference);
+  Comparison comparison(output.spec().name, output.spec().type, tolerance, want->bytes());
+  output.compare(comparison);
+  const Check before = outcome_->check.value_or(Check{});
+  outcome_->check = {std::max(before.worst_error, comparison.worst_error()), std::max(before.tolerance, tolerance.limit),
+                     times_reference() && !reference.tuned};
+  outcome_->differences = comparison.differences();
+  if (!job_->dump_dir.empty()) dump(output, comparison.passed() ? std::span<std::byte>{} : want->bytes());
+  if (!comparison.passed()) throw WrongResult(comparison.message());
+  ++outputs_checked_;
+}
+
+std::shared_ptr<const os::Pages> Run::expected(const Array& output, const Reference<std::byte>& reference) const {
+  const size_t bytes = reference.period > 0 ? reference.period * output.spec().type.bytes : output.spec().bytes();
+  const auto make = [&](std::span<std::byte> to) {
+    fill_parallel(to, poison_pattern);
+    reference.oracle(to.data());
+  };
+  if (reference.shared) {
+    const Case problem{benchmark_->id, "expected", job_->which.problem()};
+    return workbench_->store().get(fmt::format("{} {}", problem.file_name(output.spec().name), job_->seed), bytes, make);
+  }
+  auto pages = std::make_shared<os::Pages>(bytes);
+  make(pages->bytes());
+  return pages;
+}
+
+void Run::dump(const Array& output, std::span<const std::byte> expected) {
+  const std::filesystem::path folder = job_->dump_dir;
+  const auto writer = [&](const ArraySpec& spec) { return NpyWriter(folder / (spec.name + ".npy"), spec.type, spec.shape.sides); };
+  try {
+    std::filesystem::create_directories(folder);
+    for (Array& array : arrays_) {
+      if (!array.is_output()) writer(array.spec()).append(array.contents());
+    }
+    NpyWriter actual = writer(output.spec());
+    output.read([&](auto bytes) { actual.append(bytes); });
+    if (!expected.empty()) {
+      ArraySpec spec = output.spec();
+      spec.name += ".expected";
+      if (expected.size() != spec.bytes()) spec.shape = expected.size() / spec.type.bytes;
+      writer(spec).append(expected);
+    }
+  } catch (const std::system_error& failure) {
+    note(std::string("the dump is incomplete: ") + failure.what());
+  }
+}
+
+void Run::require_checked() const {
+  const auto outputs = static_cast<size_t>(std::ranges::count_if(arrays_, &Array::is_output));
+  if (outcome_->rounds.size() != 1 || outputs == 0 || outputs_checked_ != outputs) {
+    throw std::logic_error(benchmark_->id + " must call measure once, and then expect for each of its outputs");
+  }
+}
+
+}  // namespace clgauge

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/array.hpp"
+#include "core/benchmark.hpp"
+#include "core/check.hpp"
+#include "core/job.hpp"
+#include "core/queue.hpp"
+#include "core/random.hpp"
+
+namespace clgauge {
+
+/// What one launch does, in the benchmark's unit: bytes, operations or pixels.
+/// With `Iterations`, it is what one iteration does.
+struct Work {
+  template <class Number>
+  explicit Work(Number amount) : amount(static_cast<double>(amount)) {}
+  double amount;
+};
+
+/// A part of the work of a launch that is split: `count` pieces from `first` on.
+struct Slice {
+  uint32_t first;
+  uint32_t count;
+};
+
+/// How the expected output is made.
+template <class T>
+struct Reference {
+  /// Plain C. What it leaves unwritten, the device must leave unwritten too.
+  std::function<void(T*)> oracle;
+  /// Faster C for `cpu:0` to time, which the oracle then checks. Without it, `cpu:0` times the oracle.
+  std::function<void(T*)> tuned;
+  /// If not 0, the oracle writes only this many elements, which the output repeats.
+  size_t period = 0;
+  /// Slow to make, and the same for every variant and device: it is made once in a run.
+  bool shared = false;
+};
+
+/// One round of one case, as a benchmark's host file sees it. The file declares arrays and kernels, calls
+/// `measure` once, and then `expect` for each output. Timing, poisoning and statistics happen in here.
+class Run {
+ public:
+  /// Without a workbench the case is only described: `measure` and `expect` do nothing.
+  Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, Outcome& outcome, Workbench* workbench,
+      Observer observer);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  const DeviceInfo& device() const { return *device_; }
+  const std::string& variant() const { return job_->which.variant; }
+  /// True on `cpu:0`, where the reference is what is timed.
+  bool times_reference() const { return variant() == "reference"; }
+
+  template <class T>
+  T axis(const std::string& name) const {
+    const Value& value = job_->which.params.at(name);
+    if constexpr (std::is_arithmetic_v<T>) {
+      return static_cast<T>(std::get<int64_t>(value));
+    } else {
+      return std::get<std::string>(value);
+    }
+  }
+
+  /// Random numbers of their own for each `name`, from the run's seed.
+  Random randomness(const std::string& name) const;
+
+  template <class T>
+  Buffer<T> random(const std::string& name, const Shape& shape, Uniform range = {}, Place place = Place::device) {
+    return Buffer<T>{declare_random({name, ArraySpec::Role::input, scalar_of<T>, shape, place, {}, {}}, range)};
+  }
+  template <class T>
+  Buffer<T> output(const std::string& name, const Shape& shape, Place place = Place::device) {
+    return Buffer<T>{declare({name, ArraySpec::Role::output, scalar_of<T>, shape, place, {}, {}})};
+  }
+
+  /// Declares a kernel parameter, and returns `usual` unless the run replaces it.
+  /// Kernels that are declared afterwards get it as a macro.
+  size_t parameter(const std::string& name, size_t usual);
+  /// The parameter GROUP: the largest power of two up to `wanted` that the device takes as a work-group size.
+  size_t group_size(size_t wanted = 256);
+  const Kernel& kernel(const std::string& file, const std::string& name, const Defines& defines = {});
+
+  /// Makes the case `unsupported`, for this reason, unless `condition` holds.
+  static void require(bool condition, const std::string& reason);
+  /// Adds a remark to the result.
+  void note(const std::string& text) { outcome_->note(text); }
+
+  /// A loop count, up to `limit`, that is set by timing.
+  const Iterations& iterations(uint32_t limit);
+  /// Gives successive launches different copies of the arrays, if one set of them would fit in a cache.
+  void defeat_caches() { defeat_caches_ = true; }
+
+  /// A library variant and `cpu:0` have launches of their own, and ignore `launch`.
+  void measure(Work work, const Launch& launch = {});
+  /// For work of `pieces` equal parts that may be too long for one launch on a slow device.
+  void measure(Work work, size_t pieces, const std::function<void(Queue&, Slice)>& launch);
+
+  template <class T>
+  void expect(const Buffer<T>& output, Tolerance tolerance, const Reference<T>& reference) {
+    const auto untyped = [](const std::function<void(T*)>& make) -> std::function<void(std::byte*)> {
+      if (!make) return {};
+      return [&make](std::byte* to) { make(reinterpret_cast<T*>(to)); };
+    };
+    check(output.array(), tolerance,
+          {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared});
+  }
+  template <class T, std::invocable<T*> Oracle>
+  void expect(const Buffer<T>& output, Tolerance tolerance, const Oracle& oracle) {
+    expect(output, tolerance, Reference<T>{.oracle = oracle});
+  }
+
+  // For library variants and the harness.
+  Array& array(const std::string& name);
+  Device& backend() const { return workbench_->device(); }
+  std::vector<KernelSource> kernel_sources() const;
+  /// Throws unless the case was measured and every output was checked.
+  void require_checked() const;
+
+ private:
+  class Measurement;
+
+  Array& declare(ArraySpec spec);
+  Array& declare_random(ArraySpec spec, Uniform range);
+  bool uses_kernels() const;
+  void check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference);
+  std::shared_ptr<const os::Pages> expected(const Array& output, const Reference<std::byte>& reference) const;
+  void dump(const Array& output, std::span<const std::byte> expected);
+  void announce(const std::string& stage) const;
+
+  const Benchmark* benchmark_;
+  const Job* job_;
+  const DeviceInfo* device_;
+  Outcome* outcome_;
+  Workbench* workbench_;
+  Observer observer_;
+  std::deque<Array> arrays_;
+  std::deque<Kernel> kernels_;
+  std::optional<Iterations> iterations_;
+  bool defeat_caches_ = false;
+  double work_ = 0;
+  size_t outputs_checked_ = 0;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,22 @@
+#pragma once
+
+// The C API, for the files that need only handles; opencl.hpp is slow to compile.
+#include <CL/cl.h>
+
+#include <string>
+#include <string_view>
+
+#include "core/device.hpp"
+
+namespace clgauge::opencl {
+
+/// `CL_OUT_OF_RESOURCES (-5)`.
+std::string error_name(cl_int code);
+/// Throws a DriverError that names the call and the code.
+void check(cl_int code, std::string_view call);
+
+/// The handles behind the OpenCL backend's objects, for library variants.
+cl_command_queue queue_of(Device& device);
+cl_mem buffer_of(const Memory& memory);
+
+}  // namespace clgauge::opencl

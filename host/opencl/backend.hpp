@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/device.hpp"
+
+namespace clgauge::opencl {
+
+/// The devices of every platform that the ICD loader offers this process.
+std::unique_ptr<Backend> make_backend();
+
+}  // namespace clgauge::opencl

@@ -1,0 +1,218 @@
+#include "opencl/device.hpp"
+
+#include <fmt/format.h>
+
+#include <CL/opencl.hpp>
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/host_memory.hpp"
+#include "core/text.hpp"
+
+namespace clgauge::opencl {
+namespace {
+
+/// Builds one of the bindings' objects, whose constructors take a pointer to an error code last.
+template <class Object, class... Arguments>
+Object create(std::string_view call, Arguments&&... arguments) {
+  cl_int code = CL_SUCCESS;
+  Object object(std::forward<Arguments>(arguments)..., &code);
+  check(code, call);
+  return object;
+}
+
+std::byte* map(const cl::CommandQueue& queue, const cl::Buffer& buffer, cl_map_flags flags, size_t offset, size_t bytes) {
+  cl_int code = CL_SUCCESS;
+  void* address = queue.enqueueMapBuffer(buffer, CL_TRUE, flags, offset, bytes, nullptr, nullptr, &code);
+  check(code, "clEnqueueMapBuffer");
+  return static_cast<std::byte*>(address);
+}
+
+struct DeviceMemory final : Memory {
+  explicit DeviceMemory(cl::Buffer buffer) : buffer(std::move(buffer)) {}
+  cl::Buffer buffer;
+};
+
+/// OpenCL has no call for pinned memory. Drivers pin a CL_MEM_ALLOC_HOST_PTR buffer, and recognise its
+/// mapping when that is the host pointer of a transfer.
+class PinnedMemory final : public Memory {
+ public:
+  PinnedMemory(const cl::Context& context, cl::CommandQueue queue, size_t bytes)
+      : queue_(std::move(queue)),
+        buffer_(create<cl::Buffer>("clCreateBuffer", context, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr)),
+        address_(map(queue_, buffer_, CL_MAP_READ | CL_MAP_WRITE, 0, bytes)) {}
+  ~PinnedMemory() override {
+    queue_.enqueueUnmapMemObject(buffer_, address_);
+    queue_.finish();
+  }
+  std::byte* host() const override { return address_; }
+
+ private:
+  cl::CommandQueue queue_;
+  cl::Buffer buffer_;
+  std::byte* address_;
+};
+
+struct BuiltKernel final : Program {
+  std::string name;
+  mutable cl::Kernel kernel;  // Setting arguments changes the driver's object only.
+};
+
+const cl::Buffer& handle(const Memory& memory) { return dynamic_cast<const DeviceMemory&>(memory).buffer; }
+
+class OpenClDevice final : public Device {
+ public:
+  OpenClDevice(cl_device_id device, DeviceInfo info)
+      : info_(std::move(info)),
+        device_(device, true),
+        context_(create<cl::Context>("clCreateContext", device_, nullptr, nullptr, nullptr)) {
+    queue(0);
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Memory> allocate(size_t bytes, Place place) override {
+    if (place == Place::pinned) return std::make_unique<PinnedMemory>(context_, queue(0), bytes);
+    if (place != Place::device) return std::make_unique<PageableMemory>(bytes);
+    return std::make_unique<DeviceMemory>(create<cl::Buffer>("clCreateBuffer", context_, CL_MEM_READ_WRITE, bytes, nullptr));
+  }
+
+  std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) override {
+    const cl_buffer_region region{offset, bytes};
+    cl_int code = CL_SUCCESS;
+    cl::Buffer part = cl::Buffer(handle(whole)).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    check(code, "clCreateSubBuffer");
+    return std::make_unique<DeviceMemory>(std::move(part));
+  }
+
+  std::unique_ptr<Program> compile(const KernelSource& source) override {
+    if (!programs_.contains(source.key())) programs_[source.key()] = build(source);
+    auto built = std::make_unique<BuiltKernel>();
+    built->name = source.name;
+    cl_int code = CL_SUCCESS;
+    built->kernel = cl::Kernel(programs_.at(source.key()), source.name.c_str(), &code);
+    if (code != CL_SUCCESS) {
+      throw BuildFailure(fmt::format("clCreateKernel failed with {} for '{}' in {}", error_name(code), source.name, source.file), "");
+    }
+    const cl_ulong local_bytes = built->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
+    if (local_bytes > info_.local_memory_bytes) throw LocalMemoryTooLarge(local_bytes, info_.local_memory_bytes);
+    return built;
+  }
+
+  void launch(Lane lane, const Program& program, Geometry geometry, std::span<const Argument> arguments) override {
+    const auto& built = dynamic_cast<const BuiltKernel&>(program);
+    for (cl_uint index = 0; const Argument& argument : arguments) {
+      check(argument.memory != nullptr ? built.kernel.setArg(index, handle(*argument.memory))
+                                       : built.kernel.setArg(index, argument.size, &argument.scalar),
+            "clSetKernelArg");
+      ++index;
+    }
+    const auto [x, y] = geometry.group_size;
+    const cl_int code = queue(lane).enqueueNDRangeKernel(built.kernel, cl::NullRange,
+                                                         {geometry.groups[0] * x, geometry.groups[1] * y}, {x, y});
+    if (code == CL_SUCCESS) return;
+    // Asked only now: NVIDIA reports 256 for kernels that it launches with 1024.
+    const size_t limit = built.kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
+    if ((code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) && limit > 0 && x * y > limit) {
+      throw GroupTooLarge(x * y, limit);
+    }
+    check(code, "clEnqueueNDRangeKernel of '" + built.name + "'");
+  }
+
+  void upload(Lane lane, const Memory& to, size_t offset, HostSpan from) override {
+    if (from.place == Place::mapped) {
+      std::byte* address = map(queue(lane), handle(to), CL_MAP_WRITE_INVALIDATE_REGION, offset, from.bytes);
+      copy_parallel(address, from.data, from.bytes);
+      return check(queue(lane).enqueueUnmapMemObject(handle(to), address), "clEnqueueUnmapMemObject");
+    }
+    check(queue(lane).enqueueWriteBuffer(handle(to), CL_FALSE, offset, from.bytes, from.data), "clEnqueueWriteBuffer");
+  }
+
+  void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
+    if (to.place == Place::mapped) {
+      std::byte* address = map(queue(lane), handle(from), CL_MAP_READ, offset, to.bytes);
+      copy_parallel(to.data, address, to.bytes);
+      return check(queue(lane).enqueueUnmapMemObject(handle(from), address), "clEnqueueUnmapMemObject");
+    }
+    check(queue(lane).enqueueReadBuffer(handle(from), CL_FALSE, offset, to.bytes, to.data), "clEnqueueReadBuffer");
+  }
+
+  void copy(Lane lane, const Memory& to, const Memory& from, size_t bytes) override {
+    check(queue(lane).enqueueCopyBuffer(handle(from), handle(to), 0, 0, bytes), "clEnqueueCopyBuffer");
+  }
+
+  void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
+    check(queue(lane).enqueueFillBuffer(handle(to), pattern, 0, bytes), "clEnqueueFillBuffer");
+  }
+
+  void finish() override {
+    // Every lane is under way before the wait for one of them.
+    for (const auto& lane : queues_) check(lane.flush(), "clFlush");
+    for (const auto& lane : queues_) check(lane.finish(), "clFinish");
+  }
+
+  std::optional<Seconds> time(const std::function<void()>& enqueue) override {
+    const auto starts = mark_lanes();
+    enqueue();
+    const auto ends = mark_lanes();
+    finish();
+    return Seconds{static_cast<double>(static_cast<int64_t>(std::ranges::max(times_of(ends)) - std::ranges::min(times_of(starts)))) * 1e-9};
+  }
+
+  const cl::CommandQueue& queue(Lane lane) {
+    while (queues_.size() <= lane) {
+      queues_.push_back(create<cl::CommandQueue>("clCreateCommandQueue", context_, device_,
+                                                 cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}));
+    }
+    return queues_[lane];
+  }
+
+ private:
+  cl::Program build(const KernelSource& source) const {
+    auto program = create<cl::Program>("clCreateProgramWithSource", context_, source.text, false);
+    if (const cl_int code = program.build({device_}, join(source.options, " ").c_str()); code != CL_SUCCESS) {
+      throw BuildFailure(fmt::format("clBuildProgram failed with {} for {}", error_name(code), source.file),
+                         trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+    }
+    return program;
+  }
+
+  std::vector<cl::Event> mark_lanes() const {
+    std::vector<cl::Event> markers;
+    for (const auto& lane : queues_) {
+      check(lane.enqueueMarkerWithWaitList(nullptr, &markers.emplace_back()), "clEnqueueMarkerWithWaitList");
+      check(lane.flush(), "clFlush");
+    }
+    return markers;
+  }
+
+  /// A marker that gives no time counts as 0, which the sampler will not believe.
+  static std::vector<cl_ulong> times_of(const std::vector<cl::Event>& markers) {
+    std::vector<cl_ulong> nanoseconds;
+    for (const auto& marker : markers) {
+      check(std::min(marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_SUCCESS), "a command in the queue");
+      marker.getProfilingInfo(CL_PROFILING_COMMAND_END, &nanoseconds.emplace_back());
+    }
+    return nanoseconds;
+  }
+
+  DeviceInfo info_;
+  cl::Device device_;
+  cl::Context context_;
+  std::deque<cl::CommandQueue> queues_;
+  std::map<std::string, cl::Program> programs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(cl_device_id device, DeviceInfo info) {
+  return std::make_unique<OpenClDevice>(device, std::move(info));
+}
+
+cl_command_queue queue_of(Device& device) { return dynamic_cast<OpenClDevice&>(device).queue(0)(); }
+
+cl_mem buffer_of(const Memory& memory) { return handle(memory)(); }
+
+}  // namespace clgauge::opencl

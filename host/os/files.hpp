@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "os/descriptor.hpp"
+
+namespace clgauge::os {
+
+/// Reads a file or a pipe to its end. Throws std::system_error if it cannot, or holds more than `limit_mib`.
+std::string read_file(const std::filesystem::path& path, size_t limit_mib);
+
+enum class Flush { lazily, to_disk };
+
+/// Writes the parts beside `path` and renames them over it, so that a reader never sees half a file.
+void replace_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts,
+                  Flush flush = Flush::lazily);
+
+/// Throws std::system_error unless `replace_file` may write `path`. Leaves an existing file as it is.
+void require_replaceable(const std::filesystem::path& path);
+
+/// A new or emptied file that grows by whole records.
+class AppendFile {
+ public:
+  explicit AppendFile(std::filesystem::path path);
+  void append(std::string_view record);
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
+/// A private folder that goes with its owner. Those that killed processes left are removed on the way.
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  Descriptor lock_;
+};
+
+/// The running program, with symbolic links resolved.
+std::filesystem::path executable_path();
+
+}  // namespace clgauge::os

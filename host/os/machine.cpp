@@ -1,0 +1,75 @@
+#include "os/machine.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+namespace clgauge::os {
+namespace {
+
+utsname kernel_facts() {
+  utsname facts{};
+  uname(&facts);
+  return facts;
+}
+
+/// The value on the first line of `file` that reads `key: value` or `key="value"`.
+std::optional<std::string> field(const char* file, std::string_view key) {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(key)) continue;
+    const size_t first = line.find_first_not_of(" \t:=\"", key.size());
+    if (first != std::string::npos) return line.substr(first, line.find_last_not_of(" \"") + 1 - first);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string host_name() { return kernel_facts().nodename; }
+
+std::string system_name() {
+  const utsname kernel = kernel_facts();
+  return field("/etc/os-release", "PRETTY_NAME").value_or("unknown distribution") + ", " + kernel.sysname + " " +
+         kernel.release + " " + kernel.machine;
+}
+
+std::string cpu_name() {
+  return field("/proc/cpuinfo", "model name").value_or(std::string(kernel_facts().machine) + " CPU");
+}
+
+std::string cpu_vendor() { return field("/proc/cpuinfo", "vendor_id").value_or(""); }
+
+size_t core_count() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+size_t memory_bytes() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+
+size_t last_level_cache_bytes() {
+  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+}
+
+Environment environment() {
+  Environment all;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const size_t equals = text.find('=');
+    if (equals != std::string_view::npos) all.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return all;
+}
+
+std::optional<std::string> variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+}  // namespace clgauge::os

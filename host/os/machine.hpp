@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace clgauge::os {
+
+std::string host_name();
+/// The distribution and the kernel, such as "Debian GNU/Linux 12 (bookworm), Linux 6.1.0 x86_64".
+std::string system_name();
+std::string cpu_name();
+std::string cpu_vendor();
+/// The cores that this process may run on.
+size_t core_count();
+size_t memory_bytes();
+size_t last_level_cache_bytes();
+
+using Environment = std::map<std::string, std::string>;
+Environment environment();
+/// The value of an environment variable, unless it is unset or empty.
+std::optional<std::string> variable(const char* name);
+
+}  // namespace clgauge::os

@@ -1,0 +1,182 @@
+#include "report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/benchmark.hpp"
+#include "core/text.hpp"
+
+namespace clgauge {
+namespace {
+
+using Cell = TextTable::Cell;
+
+/// The case of a result's row. `cpu:0` on all its threads shares the row of `portable`.
+Case row_of(const Result& result, const Results& results) {
+  Case row = result.which;
+  if (row.variant != "reference") return row;
+  row.variant = "portable";
+  const auto device = std::ranges::find(results.devices, result.device, &DeviceInfo::id);
+  const auto threads = row.params.find("threads");
+  if (threads != row.params.end() && threads->second == Value{static_cast<int64_t>(device->compute_units)}) {
+    row.params.erase(threads);
+  }
+  return row;
+}
+
+/// The results as rows and columns, with the remarks that their cells point to.
+class Sheet {
+ public:
+  explicit Sheet(const Results& results) : results_(&results) {
+    for (const Result& result : results.results) {
+      const Case row = row_of(result, results);
+      if (!cells_.contains(row)) rows_.push_back(row);
+      cells_[row][result.device] = &result;
+      if (result.which.variant == "reference" && result.value()) add_baseline(result);
+    }
+    // Variants go under the first case of their problem.
+    std::map<Case, size_t> first_of_problem;
+    const auto problem_of = [](const Case& row) { return Case{row.benchmark, "", row.problem()}; };
+    for (const Case& row : rows_) first_of_problem.emplace(problem_of(row), first_of_problem.size());
+    std::ranges::stable_sort(rows_, {}, [&](const Case& row) { return std::pair{row.benchmark, first_of_problem.at(problem_of(row))}; });
+  }
+
+  std::string tables(const Screen& screen) {
+    std::string text;
+    for (auto first = rows_.begin(); first != rows_.end();) {
+      const auto last = std::find_if(first, rows_.end(), [&](const Case& row) { return row.category() != first->category(); });
+      text += category_tables({first, last}, screen);
+      first = last;
+    }
+    return text;
+  }
+
+  std::string footnotes(const Screen& screen) const {
+    std::vector<std::string> legend;
+    if (shows_noise_) legend.emplace_back("± half the interval of the rounds");
+    if (shows_speed_up_) legend.emplace_back("× speed-up over cpu:0");
+    std::string text = legend.empty() ? "" : screen.paint(join(legend, "; "), Tint::dim) + "\n";
+    for (size_t i = 0; i < remarks_.size(); ++i) text += screen.paint(fmt::format("({}) {}", i + 1, remarks_[i]), Tint::dim) + "\n";
+    return text.empty() ? text : "\n" + text;
+  }
+
+ private:
+  /// With a sweep over threads, the speed-up is over the fastest.
+  void add_baseline(const Result& result) {
+    double& best = baselines_[{result.which.benchmark, "", result.which.problem()}];
+    best = std::max(best, speed_of(result));
+  }
+  static double speed_of(const Result& result) {
+    const double value = result.value().value_or(0);
+    return result.higher_is_better ? value : 1 / value;
+  }
+
+  /// One table, or several if the devices do not fit on the screen side by side.
+  std::string category_tables(const std::vector<Case>& rows, const Screen& screen) {
+    std::string text;
+    std::vector<std::string> devices;
+    for (const DeviceInfo& device : results_->devices) {
+      if (std::ranges::none_of(rows, [&](const Case& row) { return cells_.at(row).contains(device.id); })) continue;
+      devices.push_back(device.id);
+      if (screen.columns > 0 && devices.size() > 1 && table(rows, devices).width() > screen.columns) {
+        devices.pop_back();
+        text += "\n" + table(rows, std::exchange(devices, {device.id})).render(screen);
+      }
+    }
+    return text + "\n" + table(rows, devices).render(screen);
+  }
+
+  TextTable table(const std::vector<Case>& rows, const std::vector<std::string>& devices) {
+    TextTable table;
+    TextTable::Row heading{{rows.front().category(), Tint::bold}, {}};
+    for (const auto& id : devices) heading.insert(heading.end(), {{id, Tint::bold, true}, {.gap = 1}, {.gap = 1}, {.gap = 1}});
+    table.add(heading);
+    for (const Case& row : rows) {
+      const auto& cells = cells_.at(row);
+      if (std::ranges::none_of(devices, [&](const auto& id) { return cells.contains(id); })) continue;
+      const std::string name = label(row);
+      TextTable::Row line{{" " + name.substr(name.find('.') + 1)}, {cells.begin()->second->unit, Tint::dim}};
+      for (const auto& id : devices) {
+        const auto some = cells_of(cells.contains(id) ? cells.at(id) : nullptr);
+        line.insert(line.end(), some.begin(), some.end());
+      }
+      table.add(line);
+    }
+    return table;
+  }
+
+  /// The value, its noise, its speed-up and its remarks.
+  std::array<Cell, 4> cells_of(const Result* result) {
+    std::array<Cell, 4> cells{{{.right = true}, {"", Tint::dim, true, 1}, {"", Tint::good, true, 1}, {"", Tint::dim, false, 1}}};
+    if (result == nullptr) return cells;
+    const auto value = result->value();
+    const auto interval = result->interval();
+    cells[0].text = value ? figure(*value) : to_string(result->status);
+    cells[0].tint = tint_of(result->status);
+    if (value && interval && result->rounds.size() > 1) {
+      const double percent = 50 * ((*interval)[1] - (*interval)[0]) / *value;
+      cells[1].text = fmt::format("±{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
+      if (percent > 5) cells[1].tint = Tint::caution;
+      shows_noise_ = true;
+    }
+    const auto baseline = baselines_.find({result->which.benchmark, "", result->which.problem()});
+    if (value && result->which.variant != "reference" && baseline != baselines_.end()) {
+      const double speed_up = speed_of(*result) / baseline->second;
+      cells[2].text = speed_up < 9.95 ? fmt::format("{:#.2g}×", speed_up) : fmt::format("{:.0f}×", speed_up);
+      if (speed_up < 1) cells[2].tint = Tint::dim;
+      shows_speed_up_ = true;
+    }
+    for (const auto& note : result->notes) cells[3].text += mark(note);
+    if (!is_failure(result->status) && !result->message.empty()) cells[3].text += mark(result->message);
+    return cells;
+  }
+
+  std::string mark(const std::string& remark) {
+    if (std::ranges::find(remarks_, remark) == remarks_.end()) remarks_.push_back(remark);
+    return fmt::format("({})", std::ranges::find(remarks_, remark) - remarks_.begin() + 1);
+  }
+
+  const Results* results_;
+  std::vector<Case> rows_;
+  std::map<Case, std::map<std::string, const Result*>> cells_;
+  std::map<Case, double> baselines_;
+  std::vector<std::string> remarks_;
+  bool shows_noise_ = false;
+  bool shows_speed_up_ = false;
+};
+
+std::string failures_text(const Results& results, const Screen& screen) {
+  std::string text;
+  for (const Result& result : results.results) {
+    if (!is_failure(result.status)) continue;
+    text += fmt::format("\n{} {} on {}\n  {}\n", screen.paint(std::string(to_string(result.status)), Tint::bad),
+                        label(result.which), printable(result.device), printable(result.message));
+    auto log = split(result.log, '\n');
+    log.resize(result.log.empty() ? 0 : std::min<size_t>(log.size(), 4));
+    for (const auto& line : log) text += "  " + screen.paint(line, Tint::dim) + "\n";
+    text += "  " + printable(result.rerun) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+Tint tint_of(Status status) {
+  if (is_failure(status)) return Tint::bad;
+  return status == Status::ok ? Tint::none : Tint::dim;
+}
+
+std::string summary_text(const Results& results, const Screen& screen) {
+  TextTable devices;
+  for (const DeviceInfo& device : results.devices) {
+    devices.add({{device.id, Tint::bold}, {device.name}, {trimmed(device.platform + ", " + device.driver), Tint::dim}});
+  }
+  Sheet sheet(results);
+  const std::string tables = sheet.tables(screen);
+  return devices.render(screen) + tables + sheet.footnotes(screen) + failures_text(results, screen);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/result.hpp"
+#include "report/text_table.hpp"
+
+namespace clgauge {
+
+/// A run for the terminal: its devices, a table for each category with a column for each device, and then
+/// whatever is not a plain result.
+std::string summary_text(const Results& results, const Screen& screen);
+
+Tint tint_of(Status status);
+
+}  // namespace clgauge

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+namespace clgauge {
+
+enum class Tint { none, bold, dim, good, bad, caution };
+
+/// How text appears on one stream.
+struct Screen {
+  bool colour = false;
+  size_t columns = 0;  ///< 0 for a file or a pipe, where lines have no limit.
+
+  /// Colour on a terminal, unless NO_COLOR is set.
+  static Screen of(std::FILE* stream);
+  /// Also makes the text printable.
+  std::string paint(const std::string& text, Tint tint) const;
+};
+
+/// The columns that UTF-8 text takes, at one for each character.
+size_t display_width(std::string_view text);
+
+/// Text in aligned columns.
+class TextTable {
+ public:
+  struct Cell {
+    std::string text;
+    Tint tint = Tint::none;
+    bool right = false;
+    size_t gap = 2;  ///< The spaces before it.
+  };
+  using Row = std::vector<Cell>;
+
+  void add(Row row) { rows_.push_back(std::move(row)); }
+  size_t width() const;
+  /// Columns that are empty throughout take no room.
+  std::string render(const Screen& screen) const;
+
+ private:
+  std::vector<Row> rows_;
+};
+
+/// Four significant digits, with commas between thousands: `45,412`, `3.142`.
+std::string figure(double value);
+/// `0:07`, `12:30`, `1:02:03`.
+std::string clock_text(double seconds);
+
+}  // namespace clgauge

@@ -1,0 +1,121 @@
+#include "run/campaign.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "run/drivers.hpp"
+#include "run/evidence.hpp"
+#include "run/plan.hpp"
+
+namespace clgauge {
+
+RunInfo describe_run(const os::Environment& environment) {
+  return {.host = os::host_name(),
+          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+          .tool_version = CLGAUGE_VERSION,
+          .os = os::system_name(),
+          .cpu = os::cpu_name(),
+          .environment = driver_variables(environment)};
+}
+
+void enlist(Results& results, const DeviceInfo& device, const std::vector<Case>& cases, uint64_t rounds) {
+  results.devices.push_back(device);
+  results.run.rounds[device.id] = rounds;
+  for (const Case& which : cases) {
+    if (!runs_on(which, device.backend)) continue;
+    const Benchmark& benchmark = *find_benchmark(which.benchmark);
+    Result& result = results.results.emplace_back();
+    result.device = device.id;
+    result.which = which;
+    result.revision = benchmark.revision;
+    result.unit = benchmark.unit.name;
+    result.higher_is_better = benchmark.unit.higher_is_better;
+    result.rerun = rerun_command(result, results.run);
+  }
+}
+
+Campaign::Campaign(Results results, const std::vector<Target>& targets, Options options, Listener& display)
+    : results_(std::move(results)),
+      options_(std::move(options)),
+      display_(&display),
+      recorder_(options_.output, results_),
+      earlier_seconds_(results_.run.duration_seconds) {
+  for (const Target& target : targets) {
+    supervisors_.emplace_back(target, options_.timeout, options_.store_folder, static_cast<Listener&>(*this));
+  }
+}
+
+uint64_t Campaign::rounds_left(const Result& result) const {
+  if (result.status != Status::ok && result.status != Status::not_run) return 0;
+  const auto answers = [&](const Supervisor& supervisor) { return supervisor.device().id == result.device && !supervisor.lost(); };
+  if (std::ranges::none_of(supervisors_, answers)) return 0;
+  const uint64_t planned = results_.run.rounds.at(result.device);
+  return planned - std::min<uint64_t>(planned, result.rounds.size());
+}
+
+bool Campaign::run_next_round() {
+  std::optional<size_t> earliest;
+  for (const Result& result : results_.results) {
+    if (rounds_left(result) > 0) earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
+  }
+  if (earliest) run_where([&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });
+  return earliest.has_value();
+}
+
+void Campaign::run_further_round(const std::vector<size_t>& indices) {
+  run_where([&](const Result& result) {
+    return result.status == Status::ok && std::ranges::count(indices, static_cast<size_t>(&result - results_.results.data())) > 0;
+  });
+}
+
+void Campaign::run_where(const std::function<bool(const Result&)>& wanted) {
+  for (Supervisor& supervisor : supervisors_) {
+    std::vector<Result*> due;
+    for (Result& result : results_.results) {
+      if (result.device == supervisor.device().id && wanted(result)) due.push_back(&result);
+    }
+    if (due.empty()) continue;
+    const uint64_t shuffle_seed = results_.run.seed * most_rounds + due.front()->rounds.size();
+    supervisor.run_round(due, shuffle_seed, [this](const Result& result) { return job_for(result); });
+  }
+}
+
+Job Campaign::job_for(const Result& result) const {
+  const bool dumps = !options_.dump_dir.empty() && result.rounds.empty();
+  return {.which = result.which,
+          .seed = results_.run.seed,
+          .sample_seconds = results_.run.sample_seconds,
+          .kernel_parameters = result.kernel_parameters,
+          .kernel_dir = results_.run.kernel_dir,
+          .dump_dir = dumps ? options_.dump_dir / result.which.file_name(result.device) : ""};
+}
+
+void Campaign::finished(const Result& result) {
+  results_.run.duration_seconds = earlier_seconds_ + running_.elapsed().count();
+  const auto complaint = recorder_.record(result);
+  display_->finished(result);
+  if (complaint) display_->warn(*complaint);
+  if (!is_failure(result.status)) return;
+  try {
+    write_evidence(result, *std::ranges::find(results_.devices, result.device, &DeviceInfo::id), results_.run, options_.output);
+  } catch (const std::runtime_error& error) {
+    display_->warn(std::string("the failure's evidence is incomplete: ") + error.what());
+  }
+}
+
+void Campaign::warn(const std::string& text) {
+  auto& warnings = results_.run.warnings;
+  if (std::ranges::find(warnings, text) != warnings.end()) return;
+  warnings.push_back(text);
+  display_->warn(text);
+}
+
+void Campaign::finish(bool interrupted) {
+  const auto is_done = [&](const Result& result) { return result.status != Status::not_run && rounds_left(result) == 0; };
+  results_.complete = !interrupted && std::ranges::all_of(results_.results, is_done);
+  results_.run.duration_seconds = earlier_seconds_ + running_.elapsed().count();
+  recorder_.finish();
+}
+
+}  // namespace clgauge

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "run/recorder.hpp"
+#include "run/supervisor.hpp"
+
+namespace clgauge {
+
+/// The circumstances of a run that starts now, in this environment.
+RunInfo describe_run(const os::Environment& environment);
+
+/// Adds a device to a run, with those of the cases that it can take, all `not_run`.
+void enlist(Results& results, const DeviceInfo& device, const std::vector<Case>& cases, uint64_t rounds);
+
+/// One results file in the making: it runs the rounds that the file still lacks, and saves as it goes.
+class Campaign final : private Listener {
+ public:
+  struct Options {
+    std::filesystem::path output;
+    Seconds timeout;
+    std::filesystem::path dump_dir;
+    std::filesystem::path store_folder;
+  };
+
+  /// `targets` carry the ids that `results` knows them by. Writes the file; throws InputError if it cannot.
+  Campaign(Results results, const std::vector<Target>& targets, Options options, Listener& display);
+
+  const Results& results() const { return results_; }
+  /// Rounds that the case still lacks.
+  uint64_t rounds_left(const Result& result) const;
+
+  /// Runs the earliest round that is lacking, on each device in turn. Returns false if there was none.
+  bool run_next_round();
+  /// Runs one round beyond the plan for these results, by their index.
+  void run_further_round(const std::vector<size_t>& indices);
+
+  /// Saves the file for the last time. Throws std::system_error if it cannot.
+  void finish(bool interrupted);
+
+ private:
+  void run_where(const std::function<bool(const Result&)>& wanted);
+  Job job_for(const Result& result) const;
+
+  void starting(const Result& result) override { display_->starting(result); }
+  void tick() override { display_->tick(); }
+  void finished(const Result& result) override;
+  void warn(const std::string& text) override;
+
+  Results results_;
+  Options options_;
+  Listener* display_;
+  Recorder recorder_;
+  std::deque<Supervisor> supervisors_;
+  Stopwatch running_;
+  double earlier_seconds_;
+};
+
+}  // namespace clgauge

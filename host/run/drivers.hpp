@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "run/worker.hpp"
+
+namespace clgauge {
+
+/// The OpenCL drivers that the loaders would offer a program with this environment, one for each library.
+std::vector<Driver> opencl_drivers(const os::Environment& environment);
+
+/// The variables that steer drivers. Nothing else of the environment goes into a results file.
+std::map<std::string, std::string> driver_variables(const os::Environment& environment);
+
+}  // namespace clgauge

@@ -1,0 +1,190 @@
+#include "run/plan.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/job.hpp"
+#include "core/text.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr size_t most_cases = 10'000;
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool matches(const std::string& pattern, const std::string& id) {
+  return fnmatch(pattern.c_str(), id.c_str(), 0) == 0 || fnmatch((pattern + ".*").c_str(), id.c_str(), 0) == 0;
+}
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& id) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, id); });
+}
+
+void require_few(size_t cases) {
+  if (cases > most_cases) throw InputError(fmt::format("that makes more than {} cases; sweep fewer values", most_cases));
+}
+
+/// The kernel parameters that a case declares, found by describing it for a device with no limits.
+std::vector<Axis> kernel_parameters_of(const Case& which) {
+  constexpr size_t plenty = size_t{1} << 50;
+  const DeviceInfo generous{.backend = "opencl", .type = "gpu", .memory_bytes = plenty, .max_allocation_bytes = plenty,
+                            .local_memory_bytes = plenty, .max_group_size = 1024, .fp64 = true, .fp16 = true,
+                            .images = true};
+  std::vector<Axis> axes;
+  try {
+    for (const auto& [name, usual] : describe({.which = which}, generous).kernel_parameters) {
+      axes.push_back(Axis::count(name, usual, {1, 1 << 16}));
+    }
+  } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the run will report it.
+  }
+  return axes;
+}
+
+/// Turns one entry of a suite into cases, and learns on the way which names mean something.
+class Expansion {
+ public:
+  std::vector<Case> cases_of(const Benchmark& benchmark, const std::string& preset, const Settings& settings,
+                             const std::function<bool(const std::string&)>& wants_variant) {
+    std::vector<Case> cases;
+    for (const Variant& variant : benchmark.variants) {
+      variants.push_back(variant.name);
+      if (!wants_variant(variant.name)) continue;
+      for (const auto& sweep : benchmark.preset(preset)) {
+        Settings all = settings;
+        all.merge(parse_settings(sweep.empty() ? std::vector<std::string>{} : split(sweep, ' ')));
+        add_sweep(benchmark, variant, all, cases);
+      }
+    }
+    return cases;
+  }
+
+  std::vector<std::string> variants;
+  std::vector<std::string> axes;
+
+ private:
+  void add_sweep(const Benchmark& benchmark, const Variant& variant, const Settings& settings, std::vector<Case>& cases) {
+    std::vector<Case> some{{benchmark.id, variant.name, {}}};
+    for (const Axis& axis : benchmark.axes_of(variant)) some = cross(some, axis, settings, true);
+    std::erase_if(some, [&](const Case& which) { return benchmark.exists != nullptr && !benchmark.exists(which); });
+    if (!some.empty() && std::ranges::any_of(settings, [](const auto& setting) { return is_kernel_parameter(setting.first); })) {
+      for (const Axis& axis : kernel_parameters_of(some.front())) some = cross(some, axis, settings, false);
+    }
+    cases.insert(cases.end(), some.begin(), some.end());
+  }
+
+  std::vector<Case> cross(const std::vector<Case>& cases, const Axis& axis, const Settings& settings, bool always) {
+    axes.push_back(axis.name);
+    if (!always && !settings.contains(axis.name)) return cases;
+    std::vector<Value> values{axis.usual};
+    try {
+      if (settings.contains(axis.name)) values = axis.parse(settings.at(axis.name));
+    } catch (const InputError& error) {
+      throw InputError(cases.front().benchmark + ": " + printable(error.what()));
+    }
+    require_few(cases.size() * values.size());
+    std::vector<Case> crossed;
+    for (const Case& which : cases) {
+      for (const Value& value : values) crossed.emplace_back(which).params[axis.name] = value;
+    }
+    return crossed;
+  }
+};
+
+void require_known(const std::vector<std::string>& variants, const Settings& settings, const Expansion& seen,
+                   const std::string& scope) {
+  for (const auto& variant : variants) {
+    if (contains(seen.variants, variant)) continue;
+    throw InputError(fmt::format("{} has no variant '{}'. {}", scope, printable(variant), suggest(variant, seen.variants)));
+  }
+  for (const auto& [name, values] : settings) {
+    if (contains(seen.axes, name)) continue;
+    throw InputError(fmt::format("{} has no axis or kernel parameter '{}'. {}", scope, printable(name), suggest(name, seen.axes)));
+  }
+}
+
+void validate(const Suite& suite) {
+  try {
+    for (const Suite::Entry& entry : suite.entries) {
+      Expansion seen;
+      for (const Benchmark* benchmark : match_benchmarks(entry.patterns)) {
+        seen.cases_of(*benchmark, entry.preset, entry.settings,
+                      [&](const std::string& name) { return entry.variants.empty() || contains(entry.variants, name); });
+      }
+      require_known(entry.variants, entry.settings, seen, "'" + printable(join(entry.patterns, " ")) + "'");
+    }
+  } catch (const InputError& error) {
+    throw InputError(suite.name + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+bool Choice::admits(const Case& which) const {
+  return matches_any(patterns, which.benchmark) && (variants.empty() || contains(variants, which.variant));
+}
+
+Settings parse_settings(const std::vector<std::string>& assignments) {
+  Settings settings;
+  for (const auto& assignment : assignments) {
+    const size_t equals = assignment.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      throw InputError("--set takes AXIS=V1,V2, such as bytes=64MiB; not '" + printable(assignment) + "'");
+    }
+    const auto [setting, is_new] = settings.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+    if (!is_new) setting->second += "," + assignment.substr(equals + 1);
+  }
+  return settings;
+}
+
+std::vector<const Benchmark*> match_benchmarks(const std::vector<std::string>& patterns) {
+  std::vector<const Benchmark*> matched;
+  std::vector<std::string> names;
+  for (const Benchmark& benchmark : catalogue()) {
+    if (matches_any(patterns, benchmark.id)) matched.push_back(&benchmark);
+    names.push_back(benchmark.id);
+  }
+  for (const auto& pattern : patterns) {
+    if (std::ranges::any_of(names, [&](const auto& id) { return matches(pattern, id); })) continue;
+    throw InputError(fmt::format("no benchmark matches '{}'. {}", printable(pattern), suggest(pattern, names)));
+  }
+  return matched;
+}
+
+std::vector<Case> plan_cases(const Suite& suite, const Choice& choice) {
+  validate(suite);
+  std::vector<Case> cases;
+  std::set<Case> planned;
+  Expansion seen;
+  for (const Benchmark* benchmark : match_benchmarks(choice.patterns)) {
+    for (const Suite::Entry& entry : suite.entries) {
+      if (!matches_any(entry.patterns, benchmark->id)) continue;
+      Settings settings = choice.settings;
+      settings.insert(entry.settings.begin(), entry.settings.end());
+      const auto wanted = [&](const std::string& variant) {
+        return (entry.variants.empty() || contains(entry.variants, variant)) && choice.admits({benchmark->id, variant, {}});
+      };
+      for (const Case& which : seen.cases_of(*benchmark, entry.preset, settings, wanted)) {
+        if (planned.insert(which).second) cases.push_back(which);
+      }
+      require_few(cases.size());
+    }
+  }
+  if (!seen.variants.empty()) require_known(choice.variants, choice.settings, seen, "the selection");
+  if (cases.empty()) throw InputError("the suite " + suite.name + " has no case with those benchmarks, variants and settings");
+  return cases;
+}
+
+bool runs_on(const Case& which, const std::string& backend) {
+  const Benchmark* benchmark = find_benchmark(which.benchmark);
+  const Variant* variant = benchmark == nullptr ? nullptr : benchmark->find_variant(which.variant);
+  return variant != nullptr && variant->runs_on(backend);
+}
+
+}  // namespace clgauge

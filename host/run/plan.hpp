@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/benchmark.hpp"
+#include "run/suite.hpp"
+
+namespace clgauge {
+
+/// The part of a suite that the user asked for.
+struct Choice {
+  std::vector<std::string> patterns;
+  std::vector<std::string> variants;
+  Settings settings;
+
+  /// Whether the patterns and the variants let a case through.
+  bool admits(const Case& which) const;
+};
+
+/// Reads the arguments of `--set`.
+Settings parse_settings(const std::vector<std::string>& assignments);
+
+/// The benchmarks that the patterns name; all of them for no pattern.
+/// Throws InputError, with the nearest names, for a pattern that names none.
+std::vector<const Benchmark*> match_benchmarks(const std::vector<std::string>& patterns);
+
+/// The cases to run, for all backends, in the order of the catalogue. Throws InputError for a name that means
+/// nothing, a value that an axis does not take, and a choice that leaves no case or too many.
+std::vector<Case> plan_cases(const Suite& suite, const Choice& choice);
+
+bool runs_on(const Case& which, const std::string& backend);
+
+}  // namespace clgauge

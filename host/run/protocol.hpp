@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/job.hpp"
+
+/// What a supervisor and a worker say to each other, as one line of JSON a message.
+namespace clgauge::protocol {
+
+/// The first request opens a device; each later one is a job.
+struct Request {
+  uint64_t device_index = 0;
+  std::string store_folder;
+  std::optional<Job> job;
+};
+
+/// A worker begins with a reply that lists its devices. A reply with a stage is news of a request under way;
+/// one without ends the request, and its outcome says how.
+struct Reply {
+  std::string stage;
+  std::vector<DeviceInfo> devices;
+  Outcome outcome;
+};
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+Request decode_request(const std::string& line);
+Reply decode_reply(const std::string& line);
+
+}  // namespace clgauge::protocol

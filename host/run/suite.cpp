@@ -1,0 +1,75 @@
+#include "run/suite.hpp"
+
+#include <algorithm>
+
+#include "core/benchmark.hpp"
+#include "core/errors.hpp"
+#include "core/json.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+
+namespace clgauge {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// A list, or one value that stands for a list of one.
+std::vector<std::string> read_list(const JsonIn& in) {
+  std::vector<std::string> texts;
+  const auto add = [&](const JsonIn& item) {
+    Value value;
+    item.read(value);
+    texts.push_back(to_string(value));
+  };
+  if (in.is_array()) {
+    in.each_item(add);
+  } else {
+    add(in);
+  }
+  if (texts.empty()) in.reject("must not be empty");
+  return texts;
+}
+
+Suite::Entry read_entry(const JsonIn& in) {
+  Suite::Entry entry{.patterns = read_list(in.at("benchmarks"))};
+  in.optional("preset", entry.preset);
+  if (std::ranges::find(preset_names, entry.preset) == preset_names.end()) {
+    in.at("preset").reject("is not a preset. " + suggest(entry.preset, {preset_names.begin(), preset_names.end()}));
+  }
+  if (const auto variants = in.find("variants")) entry.variants = read_list(*variants);
+  if (const auto settings = in.find("set")) {
+    settings->each_member([&](const std::string& name, const JsonIn& values) { entry.settings[name] = join(read_list(values), ","); });
+  }
+  return entry;
+}
+
+fs::path find_file(const std::string& name_or_path) {
+  std::vector<std::string> names;
+  for (const auto& file : fs::directory_iterator(paths::data() / "suites")) {
+    if (file.path().stem() == name_or_path) return file.path();
+    names.push_back(file.path().stem());
+  }
+  std::error_code unreadable;
+  if (name_or_path.find_first_of("/.") == std::string::npos && !fs::exists(name_or_path, unreadable)) {
+    throw InputError("no suite or file is called '" + printable(name_or_path) + "'. " + suggest(name_or_path, names));
+  }
+  return name_or_path;
+}
+
+}  // namespace
+
+Suite load_suite(const std::string& name_or_path) {
+  Suite suite{.name = name_or_path};
+  JsonIn::load(find_file(name_or_path), "clgauge-suite", 1, [&](const JsonIn& root) {
+    root.optional("description", suite.description);
+    root.optional("rounds", suite.rounds);
+    if (suite.rounds < 1 || suite.rounds > most_rounds) root.at("rounds").reject("must be 1 to " + std::to_string(most_rounds));
+    root.optional("sample_seconds", suite.sample_seconds);
+    if (suite.sample_seconds < 0 || suite.sample_seconds > 60) root.at("sample_seconds").reject("must be 0 to 60");
+    root.at("cases").each_item([&](const JsonIn& entry) { suite.entries.push_back(read_entry(entry)); });
+    if (suite.entries.empty()) root.at("cases").reject("must not be empty");
+  });
+  return suite;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,93 @@
+#include "run/supervisor.hpp"
+
+#include <algorithm>
+
+#include "core/device_match.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace clgauge {
+namespace {
+
+/// Cases of one benchmark and problem share their inputs, and stay together.
+void shuffle(std::vector<Result*>& results, uint64_t seed) {
+  const auto rank = [seed](const Case& which) { return Random{seed}.bits(stable_hash(which.file_name(""))); };
+  std::map<const Result*, std::array<uint64_t, 3>> ranks;
+  for (const Result* result : results) {
+    const Case& which = result->which;
+    ranks[result] = {rank({which.benchmark, "", {}}), rank({which.benchmark, "", which.problem()}), rank(which)};
+  }
+  std::ranges::sort(results, {}, [&](const Result* result) { return ranks.at(result); });
+}
+
+}  // namespace
+
+void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, const JobFor& job_for) {
+  shuffle(results, shuffle_seed);
+  for (Result* result : results) {
+    listener_->starting(*result);
+    if (!worker_ && !start_worker()) {
+      result->status = Status::not_run;
+      result->message = loss_;
+    } else {
+      const Job job = job_for(*result);
+      result->add(worker_->run(job, timeout_));
+      if (is_failure(result->status)) pin_blame(*result, job);
+    }
+    listener_->finished(*result);
+  }
+  close_worker();
+}
+
+/// An earlier case may have damaged the process, so the suspect gets one to itself.
+void Supervisor::pin_blame(Result& result, Job job) {
+  worker_.reset();
+  if (!start_worker()) return;
+  job.dump_dir.clear();  // The dump of the failure is the one to keep.
+  const Outcome alone = worker_->run(job, timeout_);
+  worker_.reset();
+  result.intermittent = alone.status == Status::ok;
+  if (result.intermittent) {
+    result.message += "; intermittent: it passed alone in a fresh process";
+  } else if (alone.status != result.status) {
+    result.note("alone in a fresh process it was " + std::string(to_string(alone.status)) + ": " + alone.message);
+  }
+}
+
+bool Supervisor::start_worker() {
+  // A driver may need a moment after a fault, so one failed start does not condemn the device.
+  for (int attempt = 0; attempt < 2 && !lost_; ++attempt) {
+    const auto complaint = try_start();
+    if (!complaint) return true;
+    worker_.reset();
+    loss_ = "the device no longer answers: " + *complaint;
+    if (attempt == 0) listener_->warn(device().id + " did not start: " + *complaint + ". Trying once more");
+  }
+  if (!std::exchange(lost_, true)) listener_->warn(device().id + " no longer answers; its remaining cases are not run");
+  return false;
+}
+
+std::optional<std::string> Supervisor::try_start() {
+  try {
+    worker_ = std::make_unique<Worker>(target_.driver, [this] { listener_->tick(); });
+  } catch (const std::system_error& error) {
+    return error.what();
+  }
+  const protocol::Reply listing = worker_->list_devices(start_timeout(timeout_));
+  if (listing.outcome.status != Status::ok) return listing.outcome.message;
+  const auto match = match_devices(target_.siblings, listing.devices).at(target_.index);
+  if (!match || match->by_elimination) return "its driver no longer lists it";
+  const Outcome opening = worker_->open(match->index, store_folder_, start_timeout(timeout_));
+  if (opening.status != Status::ok) return opening.message;
+  return std::nullopt;
+}
+
+void Supervisor::close_worker() {
+  if (!worker_) return;
+  if (const auto complaint = worker_->close(std::min(timeout_, Seconds{10}))) {
+    listener_->warn("the worker for " + device().id + " " + *complaint + "; its results stand");
+  }
+  worker_.reset();
+}
+
+}  // namespace clgauge

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "run/discovery.hpp"
+
+namespace clgauge {
+
+/// Hears of a run as it goes.
+class Listener {
+ public:
+  Listener() = default;
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  virtual ~Listener() = default;
+
+  virtual void starting(const Result& result) = 0;
+  virtual void tick() = 0;
+  /// A round of the case has ended, in any way.
+  virtual void finished(const Result& result) = 0;
+  virtual void warn(const std::string& text) = 0;
+};
+
+/// Runs the rounds of one device in workers, and outlives whatever they do.
+class Supervisor {
+ public:
+  using JobFor = std::function<Job(const Result&)>;
+
+  Supervisor(Target target, Seconds timeout, std::filesystem::path store_folder, Listener& listener)
+      : target_(std::move(target)), timeout_(timeout), store_folder_(std::move(store_folder)), listener_(&listener) {}
+
+  const DeviceInfo& device() const { return target_.info; }
+  /// Whether the device has stopped answering, which ends its rounds.
+  bool lost() const { return lost_; }
+
+  /// Adds one round to each result, from a fresh process, in an order that follows from `shuffle_seed`.
+  /// Throws Interrupted if the user stops the run.
+  void run_round(std::vector<Result*> results, uint64_t shuffle_seed, const JobFor& job_for);
+
+ private:
+  bool start_worker();
+  std::optional<std::string> try_start();
+  void close_worker();
+  void pin_blame(Result& result, Job job);
+
+  Target target_;
+  Seconds timeout_;
+  std::filesystem::path store_folder_;
+  Listener* listener_;
+  std::unique_ptr<Worker> worker_;
+  bool lost_ = false;
+  std::string loss_;
+};
+
+}  // namespace clgauge
