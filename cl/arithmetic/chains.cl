@@ -1,7 +1,7 @@
 // Peak arithmetic. Each work-item advances independent chains of one operation, and stores their sum. The chains
 // start from memory and never settle, so no step can be folded or skipped without changing the sum.
 //
-// T       the type of the arithmetic
+// TYPE    the type of the arithmetic
 // STORED  the type of the inputs and of the sum
 // STEP    one of the macros below, which advances a pair of chains x and y
 // WIDTH   lanes in a vector
@@ -15,19 +15,19 @@
 
 #define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
-typedef VECTOR(T, WIDTH) V;
-typedef LANES_OF(T, WIDTH) Lanes;
+typedef VECTOR(TYPE, WIDTH) V;
+typedef LANES_OF(TYPE, WIDTH) Lanes;
 
 __kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums, const __global STORED* restrict starts,
                                           const __global STORED* restrict constants, uint iterations) {
   const uint seed = (uint)get_global_id(0) % SEEDS;
-  const V c = MAKE(V, (T)constants[seed]);
+  const V c = MAKE(V, (TYPE)constants[seed]);
   V xs[PAIRS], ys[PAIRS];
   FOR(pair, PAIRS) {
     Lanes x, y;
     FOR(i, WIDTH) {
-      x.lane[i] = (T)starts[(2 * (pair * WIDTH + i)) * SEEDS + seed];
-      y.lane[i] = (T)starts[(2 * (pair * WIDTH + i) + 1) * SEEDS + seed];
+      x.lane[i] = (TYPE)starts[(2 * (pair * WIDTH + i)) * SEEDS + seed];
+      y.lane[i] = (TYPE)starts[(2 * (pair * WIDTH + i) + 1) * SEEDS + seed];
     }
     xs[pair] = x.all;
     ys[pair] = y.all;

@@ -2,7 +2,7 @@
 // a block of that tile in registers. While the group multiplies one pair of slabs of A and B in local memory,
 // it fetches the next pair, so one barrier a slab is enough.
 //
-// T               float or double
+// REAL            float or double
 // TILE_M, TILE_N  rows and columns of a work-group's tile
 // TILE_K          depth of a slab; even, and a multiple of WIDTH
 // ITEM_M, ITEM_N  rows and columns of an item's block; multiples of WIDTH that divide the tile's sides
@@ -25,27 +25,30 @@
 
 #define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
-typedef VECTOR(T, WIDTH) V;
-typedef LANES_OF(T, WIDTH) Lanes;
+typedef VECTOR(REAL, WIDTH) V;
+typedef LANES_OF(REAL, WIDTH) Lanes;
 
 // The vector at an element of a matrix; zeros beyond its edges.
-inline V fetch(const __global T* restrict at, uint row, uint column, uint n) {
-  if (!EDGES) return *(const __global V*)at;
+inline V fetch(const __global REAL* restrict at, uint row, uint column, uint n) {
   Lanes value;
-  FOR(i, WIDTH) value.lane[i] = row < n && column + i < n ? at[i] : 0;
+  if (EDGES) {
+    FOR(i, WIDTH) value.lane[i] = row < n && column + i < n ? at[i] : 0;
+  } else {
+    value.all = *(const __global V*)at;
+  }
   return value.all;
 }
 
-inline void put(__global T* restrict c, uint row, uint column, uint n, V vector) {
-  __global T* at = c + (size_t)row * n + column;
+inline void put(__global REAL* restrict c, uint row, uint column, uint n, V vector) {
+  __global REAL* at = c + (size_t)row * n + column;
   Lanes value;
   value.all = vector;
   if (!EDGES) *(__global V*)at = vector;
   FOR(i, WIDTH) if (EDGES && row < n && column + i < n) at[i] = value.lane[i];
 }
 
-__kernel GROUP_SIZE(GROUP, 1) void gemm(__global T* restrict c, const __global T* restrict a,
-                                        const __global T* restrict b, uint n, uint first_tile_row) {
+__kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __global REAL* restrict a,
+                                        const __global REAL* restrict b, uint n, uint first_tile_row) {
   __local V a_slab[2][TILE_K][A_ROW];
   __local V b_slab[2][TILE_K][B_ROW];
 
@@ -63,8 +66,8 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global T* restrict c, const __global T
 #define B_AT_N(i) (NTH(i) % B_ROW * WIDTH)
 #define IN_SLAB(i, vectors) ((vectors) % GROUP == 0 || NTH(i) < (vectors))
 
-  const __global T* a_from[A_FETCHES];
-  const __global T* b_from[B_FETCHES];
+  const __global REAL* a_from[A_FETCHES];
+  const __global REAL* b_from[B_FETCHES];
   FOR(i, A_FETCHES) a_from[i] = a + (size_t)(tile_row + A_AT_M(i)) * n + A_AT_K(i);
   FOR(i, B_FETCHES) b_from[i] = b + (size_t)B_AT_K(i) * n + tile_column + B_AT_N(i);
 
@@ -81,7 +84,7 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global T* restrict c, const __global T
   }
 #define STORE_SLABS(side)                                                                     \
   FOR(i, A_FETCHES) if (IN_SLAB(i, A_VECTORS)) {                                              \
-    FOR(j, WIDTH) ((LOCAL T*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j];     \
+    FOR(j, WIDTH) ((LOCAL REAL*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j];     \
   }                                                                                           \
   FOR(i, B_FETCHES) if (IN_SLAB(i, B_VECTORS)) b_slab[side][B_AT_K(i)][B_AT_N(i) / WIDTH] = b_next[i];
 

@@ -29,39 +29,39 @@ inline float mad(float a, float b, float c) { return fma(a, b, c); }
 inline double mad(double a, double b, double c) { return fma(a, b, c); }
 
 // CUDA's own vector types have no operators, and stop at four lanes.
-template <class T, int N>
-struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Vector {
-  T x, y, z, w;
-  T rest[N - 4];
+template <class Lane, int Width>
+struct alignas(sizeof(Lane) * Width < 16 ? sizeof(Lane) * Width : 16) Vector {
+  Lane x, y, z, w;
+  Lane rest[Width - 4];
 };
-template <class T>
-struct alignas(sizeof(T) * 4 < 16 ? sizeof(T) * 4 : 16) Vector<T, 4> {
-  T x, y, z, w;
+template <class Lane>
+struct alignas(sizeof(Lane) * 4 < 16 ? sizeof(Lane) * 4 : 16) Vector<Lane, 4> {
+  Lane x, y, z, w;
 };
-template <class T>
-struct alignas(sizeof(T) * 2) Vector<T, 2> {
-  T x, y;
+template <class Lane>
+struct alignas(sizeof(Lane) * 2) Vector<Lane, 2> {
+  Lane x, y;
 };
 
 #define EACH_LANE(expression)                \
   Vec result;                                \
-  _Pragma("unroll") for (int i = 0; i < N; ++i) result[i] = expression; \
+  _Pragma("unroll") for (int i = 0; i < Width; ++i) result[i] = expression; \
   return result;
 #define LANEWISE(op)                                                      \
   friend Vec operator op(Vec a, Vec b) { EACH_LANE(a[i] op b[i]) } \
   Vec& operator op##=(Vec b) { return *this = *this op b; }
 
-template <class T, int N>
-struct Vec : Vector<T, N> {
+template <class Lane, int Width>
+struct Vec : Vector<Lane, Width> {
   Vec() = default;
-  Vec(T all) {
+  Vec(Lane all) {
 #pragma unroll
-    for (int i = 0; i < N; ++i) (*this)[i] = all;
+    for (int i = 0; i < Width; ++i) (*this)[i] = all;
   }
   template <class... Rest>
-  Vec(T first, T second, Rest... rest) : Vector<T, N>{first, second, T(rest)...} {}
+  Vec(Lane first, Lane second, Rest... rest) : Vector<Lane, Width>{first, second, Lane(rest)...} {}
 
-  T& operator[](int i) { return reinterpret_cast<T*>(this)[i]; }
+  Lane& operator[](int i) { return reinterpret_cast<Lane*>(this)[i]; }
 
   LANEWISE(+)
   LANEWISE(-)

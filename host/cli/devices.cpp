@@ -12,7 +12,12 @@ std::string devices_json(const Discovery& found) {
   return JsonOut::text(JsonOut::Layout::indented, [&](const JsonOut& root) {
     const JsonOut devices = root.member("devices");
     devices.make_array();
-    for (const Target& target : found.targets) devices.item().write(target.info);
+    for (const Target& target : found.targets) {
+      const JsonOut item = devices.item();
+      item.write(target.info);
+      item.required("icd_library", target.driver.icd_library);
+      item.required("index_in_driver", target.index);
+    }
     const JsonOut unavailable = root.member("unavailable");
     unavailable.make_array();
     for (const Absence& absence : found.absences) {

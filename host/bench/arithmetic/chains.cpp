@@ -34,7 +34,7 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference)
   const auto sums = run.output<T>("sums", items);
   const std::string type = kernel_type(scalar_of<T>);
   const auto& kernel = run.kernel("arithmetic/chains.cl", "chains",
-                                  {{"T", type}, {"STORED", type}, {"STEP", operation.step},
+                                  {{"TYPE", type}, {"STORED", type}, {"STEP", operation.step},
                                    {"WIDTH", std::to_string(width)}, {"SEEDS", std::to_string(ref_chain_seeds)}});
   if (&operation == &float_fma && std::is_same_v<T, float> && !device.fma) {
     run.note("emulated: the device has no fused multiply-add, so fma() is a library routine");

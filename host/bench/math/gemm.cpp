@@ -70,7 +70,7 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
   const auto b = run.random<T>("b", {n, n}, range);
   const auto c = run.output<T>("c", {n, n});
 
-  Defines defines{{"T", kernel_type(scalar_of<T>)}};
+  Defines defines{{"REAL", kernel_type(scalar_of<T>)}};
   if (run.variant() == "naive") {
     const auto widest = static_cast<size_t>(std::sqrt(run.device().max_group_size));
     const size_t side = run.parameter("SIDE", std::min<size_t>(16, std::bit_floor(widest)));

@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# What the other scripts share: installing packages and building. Source it; it runs nothing by itself.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+say() { printf '%s\n' "$*" >&2; }
+
+as_root() {
+  if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists() {
+  if [[ -z ${lists_updated-} ]]; then as_root apt-get update -qq >&2; fi
+  lists_updated=yes
+}
+
+# Installs those of the named packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "This system has no apt-get. Make sure that it has the equivalents of: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  if [[ ${#missing[@]} -eq 0 ]]; then return; fi
+  say "Installing ${missing[*]}"
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Unpacks a package, and what it needs that is not installed, under build/tools. Installing it would add a GPU
+# driver to the system.
+unpack_package() {
+  local folder=$build/tools/$1 packages archive
+  if [[ -d $folder ]] || ! command -v apt-get >/dev/null; then return; fi
+  say "Unpacking $1 into $folder"
+  update_package_lists
+  mapfile -t packages < <(apt-get install --simulate --no-install-recommends "$1" | awk '$1 == "Inst" { print $2 }')
+  rm -rf "$folder.partial"
+  mkdir -p "$folder.partial"
+  (cd "$folder.partial" && apt-get download -qq -o APT::Sandbox::User=root "$1" "${packages[@]}")
+  for archive in "$folder.partial"/*.deb; do
+    dpkg-deb --extract "$archive" "$folder.partial"
+    rm "$archive"
+  done
+  mv "$folder.partial" "$folder"
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev \
+    libfmt-dev libclblast-dev
+}
+
+install_test_packages() {
+  install_packages doctest-dev pocl-opencl-icd oclgrind clang-15 lld-15 rocm-device-libs libopenblas-dev \
+    python3-numpy python3-jsonschema
+  if [[ $(uname -m) == x86_64 ]]; then unpack_package intel-opencl-icd; fi
+}
+
+# rusticl looks for its built-in functions at a fixed path, so that one package is installed.
+install_slow_test_packages() {
+  if [[ -d $build/tools/mesa-opencl-icd ]] || ! command -v apt-get >/dev/null; then return; fi
+  update_package_lists
+  install_packages "$(apt-cache depends mesa-opencl-icd | grep -oE 'libclc-[0-9]+' | sed -n 1p)"
+  unpack_package mesa-opencl-icd
+}
+
+# Configures with the given options. CMake's report is shown the first time, and when it fails.
+configure() {
+  local report first_time=yes
+  [[ -f $build/build.ninja ]] && first_time=
+  # The CUDA Toolkit's installer does not put nvcc on the PATH.
+  if ! report=$(PATH=$PATH:/usr/local/cuda/bin cmake -S "$root" --preset default "$@" 2>&1); then
+    say "$report"
+    return 1
+  fi
+  if [[ -n $first_time ]]; then sed -n '/features have been enabled/,/Configuring done/{/Configuring done/!p}' <<<"$report" >&2; fi
+}
+
+# Builds the programs, and no tests.
+build_programs() {
+  install_build_packages
+  configure
+  cmake --build "$build" --parallel "$(nproc)" --target programs >&2
+}
