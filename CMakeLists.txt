@@ -27,10 +27,12 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(FeatureSummary)
 find_package(CLI11 REQUIRED)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
+find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 
 # The build tree has the layout of an install tree, so the programs find their files in either.
@@ -72,7 +74,7 @@ add_feature_info(CUDA with_cuda "the CUDA backend, with cuBLAS (CUDA Toolkit 12 
 if(CLGAUGE_TESTS)
   find_package(doctest QUIET)
 endif()
-if(CLGAUGE_TESTS AND doctest_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+if(CLGAUGE_TESTS AND doctest_FOUND)
   enable_testing()
   add_subdirectory(tests)
   set(with_tests ON)

@@ -13,7 +13,8 @@ target_link_libraries(clgauge_benchmarks PUBLIC clgauge_core)
 
 clgauge_sources(sources report/*.cpp)
 add_library(clgauge_report STATIC ${sources})
-target_link_libraries(clgauge_report PUBLIC clgauge_core)
+target_include_directories(clgauge_report SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_link_libraries(clgauge_report PUBLIC clgauge_core pugixml::pugixml)
 
 clgauge_sources(sources cli/*.cpp)
 clgauge_program(clgauge bin ${sources})

@@ -51,7 +51,7 @@ unpack_package() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev \
-    libfmt-dev libclblast-dev
+    libfmt-dev libboost-math-dev libpugixml-dev libclblast-dev
 }
 
 install_test_packages() {

@@ -21,7 +21,7 @@ typedef LANES_OF(TYPE, WIDTH) Lanes;
 __kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums, const __global STORED* restrict starts,
                                           const __global STORED* restrict constants, uint iterations) {
   const uint seed = (uint)get_global_id(0) % SEEDS;
-  const V c = MAKE(V, (TYPE)constants[seed]);
+  const V c = SPLAT(V, (TYPE)constants[seed]);
   V xs[PAIRS], ys[PAIRS];
   FOR(pair, PAIRS) {
     Lanes x, y;

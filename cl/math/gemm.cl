@@ -96,10 +96,10 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
   FOR(j, ITEM_N / WIDTH) b_part[(k) % 2][j] = b_slab[side][k][j * ITEMS_N + item_column];
 
   V sum[ITEM_M][ITEM_N / WIDTH];
-  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) sum[i][j] = MAKE(V, 0);
+  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) sum[i][j] = SPLAT(V, 0);
 #define MULTIPLY_PARTS(k)                                                                     \
   FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) {                                                     \
-    sum[i][j] = mad(MAKE(V, a_part[(k) % 2][i / WIDTH].lane[i % WIDTH]), b_part[(k) % 2][j], sum[i][j]); \
+    sum[i][j] = mad(SPLAT(V, a_part[(k) % 2][i / WIDTH].lane[i % WIDTH]), b_part[(k) % 2][j], sum[i][j]); \
   }
 
   FETCH_SLABS(0)

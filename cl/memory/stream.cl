@@ -42,7 +42,7 @@ inline size_t address(size_t touched) { return OFFSET + touched * STRIDE; }
 // Each item sums what it reads, so no load can be dropped.
 __kernel GROUP_SIZE(GROUP, 1) void read_words(__global uint* restrict sums, const __global uint* restrict from, ulong count) {
   WordLanes sum;
-  sum.all = MAKE(Words, 0);
+  sum.all = SPLAT(Words, 0);
   uint total = 0;
   FOR_ACCESSES(sum.all += AT(const Words, from), total += from[at])
 #pragma unroll

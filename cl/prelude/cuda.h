@@ -8,7 +8,7 @@
 
 #define GROUP_SIZE(x, y) __launch_bounds__((x) * (y))
 #define LOCAL
-#define MAKE(type, ...) (type(__VA_ARGS__))
+#define SPLAT(type, value) (type(value))
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -58,8 +58,6 @@ struct Vec : Vector<Lane, Width> {
 #pragma unroll
     for (int i = 0; i < Width; ++i) (*this)[i] = all;
   }
-  template <class... Rest>
-  Vec(Lane first, Lane second, Rest... rest) : Vector<Lane, Width>{first, second, Lane(rest)...} {}
 
   Lane& operator[](int i) { return reinterpret_cast<Lane*>(this)[i]; }
 

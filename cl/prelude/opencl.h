@@ -13,7 +13,7 @@
 #define GROUP_SIZE(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
 // Qualifies a pointer to local memory. Arrays are declared __local.
 #define LOCAL __local
-// A vector from one value for each lane, or from one value for all.
-#define MAKE(type, ...) ((type)(__VA_ARGS__))
+// A vector with the same value in every lane. OpenCL C 1.2 has no variadic macros.
+#define SPLAT(type, value) ((type)(value))
 
 #include "prelude/vectors.h"

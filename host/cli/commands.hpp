@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace clgauge {
+
+struct Results;
 
 /// When several apply, the first of 2, 3, 4, 1, 5 and 0 wins.
 enum class Exit { ok = 0, regression = 1, bad_input = 2, failure = 3, incomplete = 4, inconclusive = 5 };
@@ -24,6 +27,15 @@ struct ListOptions {
 };
 Exit list_command(const ListOptions& options);
 
+struct CompareOptions {
+  double threshold_percent = 3;
+  bool strict = false;
+  std::string format = "text";
+};
+/// Prints the comparison of two runs, and returns its exit code.
+Exit report_comparison(const Results& old_run, const Results& new_run, const CompareOptions& options);
+Exit compare_command(const std::string& old_file, const std::string& new_file, const CompareOptions& options);
+
 struct RunOptions {
   std::vector<std::string> patterns;
   std::vector<std::string> devices;
@@ -36,8 +48,18 @@ struct RunOptions {
   std::string kernel_dir;
   std::string dump_dir;
   std::optional<std::string> output;
+  bool resume = false;
+  std::optional<std::string> baseline;
+  CompareOptions compare;
 };
 Exit run_command(const RunOptions& options);
+
+struct AbOptions {
+  RunOptions run;
+  std::vector<std::string> a;  ///< NAME=VALUE.
+  std::vector<std::string> b;
+};
+Exit ab_command(const AbOptions& options);
 
 /// Writes to stdout.
 void print(const std::string& text);

@@ -24,6 +24,7 @@ constexpr const char* examples = R"(Examples:
   clgauge run math.gemm -d cuda:0                one benchmark on one device
   clgauge run memory --set bytes=1MiB..1GiB*4    a sweep over a category
   clgauge run --suite smoke                      check that a driver gives right answers
+  clgauge run --baseline old.json                fail if anything has become slower or wrong
 
 `clgauge COMMAND --help` describes a command.)";
 
@@ -32,8 +33,25 @@ constexpr const char* run_examples = R"(Examples:
   clgauge run math.gemm --variant portable,cublas --set n=1024,4096 --set type=fp32
   clgauge run math.gemm --variant portable --set TILE_K=8,16      sweep a kernel parameter
   clgauge run memory.copy --kernel-dir my-kernels --dump arrays
+  clgauge run --baseline old.json -o new.json --format junit > report.xml
+  clgauge run -o new.json --resume
 
-Exit codes: 0 done; 2 bad arguments; 3 a case failed; 4 incomplete, or nothing measured.)";
+Exit codes: 0 done; 2 bad arguments; 3 a case failed; 4 incomplete, or nothing measured.
+With --baseline they are those of compare.)";
+
+constexpr const char* compare_examples = R"(Examples:
+  clgauge compare old.json new.json
+  clgauge compare old.json new.json --threshold 5 --format md
+
+Exit codes: 0 no regression; 1 a regression; 2 bad arguments; 3 a case broke, or a device vanished;
+4 nothing to compare, or an incomplete run; 5 inconclusive, with --strict.)";
+
+constexpr const char* ab_examples = R"(Examples:
+  clgauge ab memory --a OCL_ICD_VENDORS=old.icd --b OCL_ICD_VENDORS=new.icd
+  clgauge ab -d cuda --a LD_LIBRARY_PATH=/opt/old --b LD_LIBRARY_PATH=/opt/new -o trial.json
+
+A is the old side. With -o trial.json the results are trial.a.json and trial.b.json.
+The exit codes are those of compare.)";
 
 /// An option that takes a number as axes do, so that `1e9` and `010` mean what they say.
 template <class Number, class Target>
@@ -86,6 +104,13 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   add_optional(command, "-o,--output", options.output, "FILE", "The results file (clgauge-<host>-<time>.json)");
 }
 
+void add_compare_options(CLI::App& command, CompareOptions& options) {
+  add_number(command, "--threshold", options.threshold_percent, 0.0, 99.0, "PERCENT", "The smallest change that counts (3)");
+  command.add_flag("--strict", options.strict, "Exit 5 if a case is inconclusive");
+  command.add_option("--format", options.format, "How to print the comparison (text)")
+      ->check(CLI::IsMember({"text", "json", "md", "junit"}))->type_name("");
+}
+
 /// CLI11 lists what it did not expect; the user wants to know what was meant.
 [[noreturn]] void refuse_extra(const CLI::App& app) {
   const std::string extra = app.remaining(true).at(0);
@@ -124,7 +149,28 @@ Exit dispatch(int argc, char** argv) {
   RunOptions run_options;
   CLI::App& run = *app.add_subcommand("run", "Measure, check and save");
   add_run_options(run, run_options);
+  run.add_flag("--resume", run_options.resume, "Do what the file of -o still lacks")->needs("--output");
+  add_optional(run, "--baseline", run_options.baseline, "FILE", "Repeat this file's run, and compare with it");
+  add_compare_options(run, run_options.compare);
+  for (const char* name : {"--threshold", "--strict", "--format"}) run.get_option(name)->needs("--baseline");
   run.footer(run_examples);
+
+  std::string old_file;
+  std::string new_file;
+  CompareOptions compare_options;
+  CLI::App& compare = *app.add_subcommand("compare", "Judge one results file against another");
+  compare.add_option("OLD", old_file, "The baseline")->required()->type_name("");
+  compare.add_option("NEW", new_file, "The results to judge")->required()->type_name("");
+  add_compare_options(compare, compare_options);
+  compare.footer(compare_examples);
+
+  AbOptions ab_options;
+  CLI::App& ab = *app.add_subcommand("ab", "Compare two environments, in rounds that take turns");
+  add_run_options(ab, ab_options.run);
+  ab.add_option("--a", ab_options.a, "Environment variables of the old side")->type_name("NAME=VALUE");
+  ab.add_option("--b", ab_options.b, "Environment variables of the new side")->type_name("NAME=VALUE");
+  add_compare_options(ab, ab_options.run.compare);
+  ab.footer(ab_examples);
 
   app.footer(examples);
   try {
@@ -140,6 +186,8 @@ Exit dispatch(int argc, char** argv) {
   if (devices.parsed()) return devices_command(devices_options);
   if (list.parsed()) return list_command(list_options);
   if (run.parsed()) return run_command(run_options);
+  if (compare.parsed()) return compare_command(old_file, new_file, compare_options);
+  if (ab.parsed()) return ab_command(ab_options);
   std::fputs(app.help().c_str(), stderr);
   return Exit::bad_input;
 }

@@ -10,7 +10,10 @@
 
 namespace clgauge {
 
-void Progress::expect(const Result& result, uint64_t rounds) { tasks_[&result].rounds_left += rounds; }
+void Progress::expect(const Result& result, uint64_t rounds, const std::string& side) {
+  tasks_[&result].side = side;
+  tasks_[&result].rounds_left = rounds;
+}
 
 void Progress::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::fputs("\r\x1b[K", stderr);
@@ -40,7 +43,7 @@ double Progress::seconds_left() const {
 }
 
 void Progress::starting(const Result& result) {
-  current_ = result.device + " " + label(result.which);
+  current_ = printable(tasks_[&result].side + result.device + " " + label(result.which));
   current_time_ = {};
   const std::string round = fmt::format("round {}", result.rounds.size() + 1);
   if (std::exchange(current_round_, round) != round && screen_.columns == 0 && !result.rounds.empty() && done_ > 0) {
@@ -69,14 +72,15 @@ void Progress::tick() {
 
 void Progress::finished(const Result& result) {
   Task& task = tasks_[&result];
-  task = {result.status == Status::ok && task.rounds_left > 0 ? task.rounds_left - 1 : 0, current_time_.elapsed().count()};
+  task.rounds_left = result.status == Status::ok && task.rounds_left > 0 ? task.rounds_left - 1 : 0;
+  task.seconds = current_time_.elapsed().count();
   ++done_;
   if (result.status == Status::not_run || (result.status == Status::ok && result.rounds.size() > 1)) return;
 
   const auto value = result.value();
   const std::string outcome = value ? fmt::format("{:>9} {}", figure(*value), result.unit)
                                     : fmt::format("{}: {}", to_string(result.status), result.message);
-  say(fmt::format("{} {:<52} {}", screen_.paint(fmt::format("{:<9}", result.device), Tint::dim), label(result.which),
+  say(fmt::format("{} {:<52} {}", screen_.paint(fmt::format("{}{:<9}", task.side, result.device), Tint::dim), label(result.which),
                   screen_.paint(outcome, tint_of(result.status))));
 }
 

@@ -15,7 +15,7 @@ class Progress final : public Listener {
   ~Progress() override { erase_bar(); }
 
   /// Announces that this many rounds of a case are to come.
-  void expect(const Result& result, uint64_t rounds);
+  void expect(const Result& result, uint64_t rounds, const std::string& side = "");
   void say(const std::string& line);
   void erase_bar();
 
@@ -26,6 +26,7 @@ class Progress final : public Listener {
 
  private:
   struct Task {
+    std::string side;  ///< Tells the runs of `ab` apart.
     uint64_t rounds_left = 0;
     double seconds = 0;  ///< Of its latest round; 0 before the first.
   };

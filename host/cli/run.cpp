@@ -1,28 +1,79 @@
+#include <fmt/format.h>
+
 #include "cli/running.hpp"
+#include "core/errors.hpp"
+#include "core/results_file.hpp"
+#include "core/text.hpp"
 #include "os/terminal.hpp"
+#include "report/compare.hpp"
 #include "report/summary.hpp"
 
 namespace clgauge {
+namespace {
+
+std::optional<Results> load_baseline(const RunOptions& options, const std::filesystem::path& output) {
+  if (!options.baseline) return std::nullopt;
+  if (std::error_code absent; std::filesystem::equivalent(*options.baseline, output, absent)) {
+    throw InputError("-o would overwrite the baseline, " + printable(*options.baseline) + ". Name another file");
+  }
+  return load_results(*options.baseline);
+}
+
+RunSetup set_up(const RunOptions& options, const std::filesystem::path& output, const std::optional<Results>& baseline) {
+  if (options.resume) return set_up_resume(options, os::environment(), load_results(output));
+  return baseline ? set_up_repeat(options, os::environment(), *baseline) : set_up_run(options, os::environment());
+}
+
+/// Spends further rounds on the cases that are suspect or inconclusive.
+void look_again(Campaign& campaign, const Results& baseline, double threshold_percent, Progress& progress) {
+  for (size_t looks = 1; looks < most_looks; ++looks) {
+    std::set<const Result*> chosen;
+    for (const CaseVerdict& pair : compare_runs(baseline, campaign.results(), threshold_percent).cases) {
+      if (!pair.speed || !deserves_another_look(pair.verdict, pair.before->rounds.size(), looks)) continue;
+      const uint64_t wanted = (looks + 1) * campaign.planned_rounds(*pair.after);
+      if (pair.after->rounds.size() >= wanted) continue;
+      chosen.insert(pair.after);
+      progress.expect(*pair.after, wanted - pair.after->rounds.size());
+    }
+    if (!chosen.empty()) progress.say(fmt::format("Further rounds for {} in doubt", counted(chosen.size(), "case")));
+    campaign.extend(chosen, looks + 1);
+  }
+}
+
+}  // namespace
 
 Exit run_command(const RunOptions& options) {
   os::catch_stop_signals();
   const auto output = choose_output(options.output);
-  RunSetup setup = set_up_run(options, os::environment());
+  const auto baseline = load_baseline(options, output);
+  RunSetup setup = set_up(options, output, baseline);
   const os::TempFolder store;
   Progress progress;
   Campaign campaign(std::move(setup.results), setup.targets, campaign_options(options, output, store), progress);
   announce(campaign, progress);
   try {
     while (campaign.run_next_round()) continue;
+    if (baseline) look_again(campaign, *baseline, options.compare.threshold_percent, progress);
   } catch (const Interrupted&) {
     progress.say("Stopped.");
   }
 
+  // The file comes first: printing may block on a pipe.
+  const bool saved = save(campaign, output, progress);
+  const Results& results = campaign.results();
   progress.say("");
-  print(summary_text(campaign.results(), Screen::of(stdout)) + "\n");
-  const bool saved = conclude(campaign, output, progress);
-  const Exit code = exit_code_of(campaign.results());
-  return code == Exit::ok && !saved ? Exit::incomplete : code;
+  Exit code = exit_code_of(results);
+  if (baseline) {
+    code = report_comparison(*baseline, results, options.compare);
+  } else {
+    print(summary_text(results, Screen::of(stdout)));
+  }
+  progress.say("");
+  if (saved) say_where(results, output, progress);
+  if (saved && !results.complete) {
+    progress.say("The run is incomplete. To do the rest: clgauge run --resume -o " + printable(shell_word(output.string())));
+  }
+  return unless_lost(code, saved);
 }
 
 }  // namespace clgauge

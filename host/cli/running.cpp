@@ -53,33 +53,32 @@ Campaign::Options campaign_options(const RunOptions& options, const fs::path& ou
   return {output, Seconds{options.timeout_seconds}, dump_dir, store.path()};
 }
 
-void announce(const Campaign& campaign, Progress& progress) {
+void announce(const Campaign& campaign, Progress& progress, const std::string& side) {
   const Results& results = campaign.results();
-  for (const auto& warning : results.run.warnings) progress.warn(warning);
-  for (const Result& result : results.results) progress.expect(result, campaign.rounds_left(result));
+  for (const auto& warning : results.run.warnings) progress.warn(side + warning);
+  for (const Result& result : results.results) progress.expect(result, campaign.rounds_left(result), side);
   for (const DeviceInfo& device : results.devices) {
     const auto cases = static_cast<size_t>(std::ranges::count(results.results, device.id, &Result::device));
-    progress.say(printable(fmt::format("{:<9} {}: {} of {}, {}", device.id, device.name, counted(cases, "case"),
+    progress.say(printable(fmt::format("{}{:<9} {}: {} of {}, {}", side, device.id, device.name, counted(cases, "case"),
                                        results.run.suite, counted(results.run.rounds.at(device.id), "round"))));
   }
 }
 
-bool conclude(Campaign& campaign, const fs::path& output, Progress& progress) {
-  const Results& results = campaign.results();
+bool save(Campaign& campaign, const fs::path& output, Progress& progress) {
   try {
     campaign.finish(os::stop_requested());
+    return true;
   } catch (const std::system_error& error) {
     progress.warn(error.what());
-    rescue(results, output, progress);
+    rescue(campaign.results(), output, progress);
     return false;
   }
+}
+
+void say_where(const Results& results, const fs::path& output, Progress& progress) {
   progress.say(fmt::format("{} in {}. Results are in {}", tally(results), clock_text(results.run.duration_seconds),
                            printable(output.string())));
   if (has_failure(results)) progress.say("The evidence for a bug report is in " + printable(output.string()) + ".failures");
-  if (!results.complete) {
-    progress.say("The run is incomplete. To do the rest: clgauge run --resume -o " + printable(shell_word(output.string())));
-  }
-  return true;
 }
 
 Exit exit_code_of(const Results& results) {

@@ -15,10 +15,15 @@ namespace clgauge {
 Campaign::Options campaign_options(const RunOptions& options, const std::filesystem::path& output, const os::TempFolder& store);
 
 /// Says what is about to run, and gives the progress bar its length.
-void announce(const Campaign& campaign, Progress& progress);
+/// `side` begins each of the campaign's lines.
+void announce(const Campaign& campaign, Progress& progress, const std::string& side = "");
 
-/// Saves the results, and says where and how the run went. Returns false if they are not where they belong.
-bool conclude(Campaign& campaign, const std::filesystem::path& output, Progress& progress);
+/// Saves the results for the last time. Returns false, having said why, if they are not where they belong.
+bool save(Campaign& campaign, const std::filesystem::path& output, Progress& progress);
+void say_where(const Results& results, const std::filesystem::path& output, Progress& progress);
+
+/// Results that could not be saved make a run incomplete, which only a failure outranks.
+constexpr Exit unless_lost(Exit code, bool saved) { return saved || code == Exit::failure ? code : Exit::incomplete; }
 
 /// The exit code of a run that is not compared with another.
 Exit exit_code_of(const Results& results);

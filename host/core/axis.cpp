@@ -40,13 +40,6 @@ std::vector<Value> parse_series(std::string_view text, size_t dots) {
   return values;
 }
 
-bool accepts(const Axis& axis, const Value& value) {
-  if (std::ranges::find(axis.choices, value) != axis.choices.end()) return true;
-  const auto* number = std::get_if<int64_t>(&value);
-  return axis.range && number != nullptr && *number >= axis.range->min && *number <= axis.range->max &&
-         *number % axis.range->multiple == 0;
-}
-
 }  // namespace
 
 Axis Axis::count(std::string name, int64_t usual, Range range) {
@@ -66,6 +59,15 @@ Axis Axis::choice(std::string name, std::vector<Value> choices) {
 
 Axis Axis::timing() { return choice("timing", {"kernel", "total"}); }
 
+Axis Axis::kernel_parameter(std::string name) { return count(std::move(name), 1, {1, 1 << 16}); }
+
+bool Axis::accepts(const Value& value) const {
+  if (std::ranges::find(choices, value) != choices.end()) return true;
+  const auto* number = std::get_if<int64_t>(&value);
+  return range && number != nullptr && *number >= range->min && *number <= range->max &&
+         *number % range->multiple == 0;
+}
+
 Axis Axis::quiet() const {
   Axis axis = *this;
   axis.hidden_when_usual = true;
@@ -80,7 +82,7 @@ std::vector<Value> Axis::parse(std::string_view list) const {
     const std::vector<Value> some =
         dots == std::string::npos ? std::vector{parse_number(item).value_or(item)} : parse_series(item, dots);
     for (const auto& value : some) {
-      if (!accepts(*this, value)) {
+      if (!accepts(value)) {
         throw InputError(fmt::format("{} cannot be '{}'; allowed: {}", name,
                                      some.size() == 1 ? item : text_of(value), allowed()));
       }

@@ -31,12 +31,15 @@ struct Axis {
   /// `timing`: the kernel alone, or the total with allocation and transfers. The harness does the rest.
   static Axis timing();
 
+  static Axis kernel_parameter(std::string name);
+
   /// The same axis, left out of labels while it has its usual value.
   Axis quiet() const;
 
   /// Reads `V1,V2,...`, where an item may be a series: `1..33`, `0..64+16` or `4KiB..1GiB*4`.
   /// Throws InputError with what is allowed.
   std::vector<Value> parse(std::string_view list) const;
+  bool accepts(const Value& value) const;
   std::string text_of(const Value& value) const;
   /// "1 to 65536" or "fp32, fp64".
   std::string allowed() const;

@@ -38,6 +38,20 @@ std::vector<Axis> Benchmark::axes_of(const Variant& variant) const {
   return all;
 }
 
+bool Benchmark::accepts(const Case& which) const {
+  const Variant* variant = find_variant(which.variant);
+  if (variant == nullptr) return false;
+  Params rest = which.params;
+  for (const Axis& axis : axes_of(*variant)) {
+    const auto param = rest.extract(axis.name);
+    if (!param || !axis.accepts(param.mapped())) return false;
+  }
+  const auto is_parameter = [](const auto& param) {
+    return is_kernel_parameter(param.first) && Axis::kernel_parameter(param.first).accepts(param.second);
+  };
+  return std::ranges::all_of(rest, is_parameter) && (exists == nullptr || exists(which));
+}
+
 Registration::Registration(Benchmark benchmark) {
   benchmark.variants.insert(benchmark.variants.begin(), {.name = "portable"});
   if (benchmark.has_reference) {

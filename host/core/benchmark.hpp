@@ -67,6 +67,8 @@ struct Benchmark {
 
   Preset preset(std::string_view name) const;
   const Variant* find_variant(std::string_view name) const;
+  /// Whether a case has one of the variants, and an allowed value on each of its axes.
+  bool accepts(const Case& which) const;
   /// The benchmark's axes, then the variant's.
   std::vector<Axis> axes_of(const Variant& variant) const;
 };

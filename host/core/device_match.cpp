@@ -1,7 +1,10 @@
 #include "core/device_match.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
+
+#include "core/text.hpp"
 
 namespace clgauge {
 namespace {
@@ -13,6 +16,26 @@ bool same_pci(const DeviceInfo& a, const DeviceInfo& b) { return a.pci && a.pci 
 bool same_name(const DeviceInfo& a, const DeviceInfo& b) { return a.name == b.name; }
 
 }  // namespace
+
+const std::vector<std::string>& backend_names() {
+  static const std::vector<std::string> names{"opencl", "cuda", "cpu"};
+  return names;
+}
+
+std::string backend_in(const std::string& selector) {
+  const std::string backend = lower_case(selector.substr(0, selector.find(':')));
+  return std::ranges::find(backend_names(), backend) != backend_names().end() ? backend : "";
+}
+
+bool selects(const std::string& selector, const DeviceInfo& device) {
+  const std::string wanted = lower_case(selector);
+  if (!backend_in(wanted).empty()) return wanted == device.backend || wanted == device.id;
+  // nvidia-smi writes GPU-<uuid> and eight digits of PCI domain; lspci writes no domain.
+  const bool by_uuid = device.uuid && (wanted == *device.uuid || wanted == "gpu-" + *device.uuid);
+  const bool by_pci = device.pci && (wanted == *device.pci || wanted == "0000" + *device.pci || "0000:" + wanted == *device.pci);
+  const bool by_name = !wanted.empty() && lower_case(device.name).find(wanted) != std::string::npos;
+  return wanted == "all" || by_uuid || by_pci || by_name;
+}
 
 std::vector<std::optional<DeviceMatch>> match_devices(const std::vector<DeviceInfo>& before,
                                                       const std::vector<DeviceInfo>& after) {

@@ -7,6 +7,12 @@
 
 namespace clgauge {
 
+const std::vector<std::string>& backend_names();
+/// The backend in the selector `cuda` or `cuda:1`; else empty.
+std::string backend_in(const std::string& selector);
+/// Whether a `-d` selector is the device's id, backend, UUID or PCI address, part of its name, or `all`.
+bool selects(const std::string& selector, const DeviceInfo& device);
+
 struct DeviceMatch {
   size_t index;
   /// Nothing identifies the two as one device; they are only the last that each side has on a backend.

@@ -77,7 +77,8 @@ size_t Run::parameter(const std::string& name, size_t usual) {
   auto value = static_cast<int64_t>(usual);
   if (job_->kernel_parameters.contains(name)) value = job_->kernel_parameters.at(name);
   if (job_->which.params.contains(name)) value = axis<int64_t>(name);
-  require(value > 0, "the kernel parameter " + name + " must be positive");
+  const Axis allowed = Axis::kernel_parameter(name);
+  require(allowed.accepts(value), "the kernel parameter " + name + " must be " + allowed.allowed());
   outcome_->kernel_parameters[name] = value;
   return value;
 }

@@ -40,7 +40,8 @@ std::string TextTable::render(const Screen& screen) const {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i].text));
   }
   std::string text;
-  for (const Row& row : rows_) {
+  auto aside = asides_.begin();
+  for (size_t number = 0; const Row& row : rows_) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
@@ -50,6 +51,8 @@ std::string TextTable::render(const Screen& screen) const {
       line.append(screen.paint(cell.text, cell.tint)).append(cell.right ? 0 : spare, ' ');
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+    for (; aside != asides_.end() && aside->first == number; ++aside) text += "    " + screen.paint(aside->second, Tint::dim) + "\n";
+    ++number;
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -34,12 +35,15 @@ class TextTable {
   using Row = std::vector<Cell>;
 
   void add(Row row) { rows_.push_back(std::move(row)); }
+  /// A line under the latest row, outside the columns.
+  void add_aside(std::string text) { asides_.emplace(rows_.size() - 1, std::move(text)); }
   size_t width() const;
   /// Columns that are empty throughout take no room.
   std::string render(const Screen& screen) const;
 
  private:
   std::vector<Row> rows_;
+  std::multimap<size_t, std::string> asides_;
 };
 
 /// Four significant digits, with commas between thousands: `45,412`, `3.142`.

@@ -50,8 +50,8 @@ uint64_t Campaign::rounds_left(const Result& result) const {
   if (result.status != Status::ok && result.status != Status::not_run) return 0;
   const auto answers = [&](const Supervisor& supervisor) { return supervisor.device().id == result.device && !supervisor.lost(); };
   if (std::ranges::none_of(supervisors_, answers)) return 0;
-  const uint64_t planned = results_.run.rounds.at(result.device);
-  return planned - std::min<uint64_t>(planned, result.rounds.size());
+  const uint64_t lacking = planned_rounds(result) - std::min<uint64_t>(planned_rounds(result), result.rounds.size());
+  return result.status == Status::not_run ? std::max<uint64_t>(lacking, 1) : lacking;
 }
 
 bool Campaign::run_next_round() {
@@ -59,17 +59,18 @@ bool Campaign::run_next_round() {
   for (const Result& result : results_.results) {
     if (rounds_left(result) > 0) earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
   }
-  if (earliest) run_where([&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });
-  return earliest.has_value();
+  return run_where([&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });
 }
 
-void Campaign::run_further_round(const std::vector<size_t>& indices) {
-  run_where([&](const Result& result) {
-    return result.status == Status::ok && std::ranges::count(indices, static_cast<size_t>(&result - results_.results.data())) > 0;
-  });
+void Campaign::extend(const std::set<const Result*>& chosen, uint64_t multiple) {
+  const auto is_short = [&](const Result& result) {
+    return chosen.contains(&result) && result.status == Status::ok && result.rounds.size() < multiple * planned_rounds(result);
+  };
+  while (run_where(is_short)) continue;
 }
 
-void Campaign::run_where(const std::function<bool(const Result&)>& wanted) {
+bool Campaign::run_where(const std::function<bool(const Result&)>& wanted) {
+  bool ran = false;
   for (Supervisor& supervisor : supervisors_) {
     std::vector<Result*> due;
     for (Result& result : results_.results) {
@@ -78,7 +79,9 @@ void Campaign::run_where(const std::function<bool(const Result&)>& wanted) {
     if (due.empty()) continue;
     const uint64_t shuffle_seed = results_.run.seed * most_rounds + due.front()->rounds.size();
     supervisor.run_round(due, shuffle_seed, [this](const Result& result) { return job_for(result); });
+    ran = true;
   }
+  return ran;
 }
 
 Job Campaign::job_for(const Result& result) const {
@@ -112,7 +115,9 @@ void Campaign::warn(const std::string& text) {
 }
 
 void Campaign::finish(bool interrupted) {
-  const auto is_done = [&](const Result& result) { return result.status != Status::not_run && rounds_left(result) == 0; };
+  const auto is_done = [&](const Result& result) {
+    return result.status == Status::ok ? result.rounds.size() >= planned_rounds(result) : result.status != Status::not_run;
+  };
   results_.complete = !interrupted && std::ranges::all_of(results_.results, is_done);
   results_.run.duration_seconds = earlier_seconds_ + running_.elapsed().count();
   recorder_.finish();

@@ -15,6 +15,7 @@ namespace clgauge {
 RunInfo describe_run(const os::Environment& environment);
 
 /// Adds a device to a run, with those of the cases that it can take, all `not_run`.
+/// A result's kernel parameters, if it is given some before its first round, replace the defaults.
 void enlist(Results& results, const DeviceInfo& device, const std::vector<Case>& cases, uint64_t rounds);
 
 /// One results file in the making: it runs the rounds that the file still lacks, and saves as it goes.
@@ -36,14 +37,15 @@ class Campaign final : private Listener {
 
   /// Runs the earliest round that is lacking, on each device in turn. Returns false if there was none.
   bool run_next_round();
-  /// Runs one round beyond the plan for these results, by their index.
-  void run_further_round(const std::vector<size_t>& indices);
+  /// Runs rounds beyond the plan, until each of these results has `multiple` times as many or has failed.
+  void extend(const std::set<const Result*>& chosen, uint64_t multiple);
+  uint64_t planned_rounds(const Result& result) const { return results_.run.rounds.at(result.device); }
 
   /// Saves the file for the last time. Throws std::system_error if it cannot.
   void finish(bool interrupted);
 
  private:
-  void run_where(const std::function<bool(const Result&)>& wanted);
+  bool run_where(const std::function<bool(const Result&)>& wanted);
   Job job_for(const Result& result) const;
 
   void starting(const Result& result) override { display_->starting(result); }

@@ -23,11 +23,6 @@ void ask(const Driver& driver, Seconds timeout, std::vector<Target>& targets, st
 
 }  // namespace
 
-const std::vector<std::string>& backend_names() {
-  static const std::vector<std::string> names{"opencl", "cuda", "cpu"};
-  return names;
-}
-
 Discovery discover(const std::vector<std::string>& backends, const os::Environment& environment, Seconds timeout) {
   Discovery found;
   for (const auto& backend : backends) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/device_match.hpp"
 #include "run/worker.hpp"
 
 namespace clgauge {
@@ -26,8 +27,6 @@ struct Discovery {
   std::vector<Target> targets;
   std::vector<Absence> absences;
 };
-
-const std::vector<std::string>& backend_names();
 
 /// Asks each driver of these backends for its devices, in a worker of its own, and numbers them: GPUs first.
 Discovery discover(const std::vector<std::string>& backends, const os::Environment& environment, Seconds timeout);

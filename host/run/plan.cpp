@@ -40,7 +40,7 @@ std::vector<Axis> kernel_parameters_of(const Case& which) {
   std::vector<Axis> axes;
   try {
     for (const auto& [name, usual] : describe({.which = which}, generous).kernel_parameters) {
-      axes.push_back(Axis::count(name, usual, {1, 1 << 16}));
+      axes.push_back(Axis::kernel_parameter(name));
     }
   } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the run will report it.
   }

@@ -14,6 +14,7 @@ struct Choice {
   std::vector<std::string> variants;
   Settings settings;
 
+  bool empty() const { return patterns.empty() && variants.empty() && settings.empty(); }
   /// Whether the patterns and the variants let a case through.
   bool admits(const Case& which) const;
 };

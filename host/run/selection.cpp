@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
+#include "core/device_match.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
 namespace clgauge {
 namespace {
-
-/// The backend in `cuda` or `cuda:1`; else empty.
-std::string backend_in(const std::string& selector) {
-  const std::string backend = lower_case(selector.substr(0, selector.find(':')));
-  return std::ranges::find(backend_names(), backend) != backend_names().end() ? backend : "";
-}
 
 [[noreturn]] void refuse(const std::string& selector, const Discovery& found) {
   const std::string backend = backend_in(selector);
@@ -43,20 +38,10 @@ std::vector<std::string> backends_for(const std::vector<std::string>& selectors)
   return backends;
 }
 
-bool selects(const std::string& selector, const DeviceInfo& device) {
-  const std::string wanted = lower_case(selector);
-  if (!backend_in(wanted).empty()) return wanted == device.backend || wanted == device.id;
-  // nvidia-smi writes GPU-<uuid> and eight digits of PCI domain; lspci writes no domain.
-  const bool by_uuid = device.uuid && (wanted == *device.uuid || wanted == "gpu-" + *device.uuid);
-  const bool by_pci = device.pci && (wanted == *device.pci || wanted == "0000" + *device.pci || "0000:" + wanted == *device.pci);
-  const bool by_name = !wanted.empty() && lower_case(device.name).find(wanted) != std::string::npos;
-  return wanted == "all" || by_uuid || by_pci || by_name;
-}
-
-std::vector<Target> select_targets(const Discovery& found, const std::vector<std::string>& selectors) {
+std::vector<Target> select_targets(const Discovery& found, const std::vector<std::string>& selectors, const std::vector<DeviceInfo>& before) {
   for (const auto& selector : selectors) {
-    const auto matches = [&](const Target& target) { return selects(selector, target.info); };
-    if (std::ranges::none_of(found.targets, matches)) refuse(selector, found);
+    const auto matches = [&](const DeviceInfo& device) { return selects(selector, device); };
+    if (std::ranges::none_of(found.targets, matches, &Target::info) && std::ranges::none_of(before, matches)) refuse(selector, found);
   }
   const bool has_gpu = std::ranges::any_of(found.targets, [](const Target& target) { return !target.info.is_cpu(); });
   std::vector<Target> chosen = found.targets;
@@ -65,6 +50,18 @@ std::vector<Target> select_targets(const Discovery& found, const std::vector<std
     return std::ranges::none_of(selectors, [&](const std::string& selector) { return selects(selector, target.info); });
   });
   return chosen;
+}
+
+std::vector<const Target*> find_again(const std::vector<DeviceInfo>& before, const std::vector<Target>& targets) {
+  std::vector<DeviceInfo> now(targets.size());
+  std::ranges::transform(targets, now.begin(), &Target::info);
+  std::vector<const Target*> found;
+  for (const auto& match : match_devices(before, now)) {
+    // A CPU runtime that is left over is not the GPU that has gone.
+    const bool is_it = match && (!match->by_elimination || now[match->index].is_cpu() == before[found.size()].is_cpu());
+    found.push_back(is_it ? &targets[match->index] : nullptr);
+  }
+  return found;
 }
 
 }  // namespace clgauge

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "cli/running.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "os/terminal.hpp"
+
+namespace clgauge {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// `--a` takes every word up to the next option, so a word with no `=` after its variables is a pattern.
+os::Environment take_variables(const std::string& option, const std::vector<std::string>& words, std::vector<std::string>& patterns) {
+  os::Environment variables;
+  for (const auto& word : words) {
+    const size_t equals = word.find('=');
+    if (equals == 0 || (equals == std::string::npos && variables.empty())) {
+      throw InputError(option + " takes NAME=VALUE, such as OCL_ICD_VENDORS=new.icd; not '" + printable(word) + "'");
+    }
+    if (equals == std::string::npos) {
+      patterns.push_back(word);
+    } else {
+      variables[word.substr(0, equals)] = word.substr(equals + 1);
+    }
+  }
+  return variables;
+}
+
+os::Environment environment_with(os::Environment variables) {
+  variables.merge(os::environment());
+  return variables;
+}
+
+/// With its one round, `cpu:0` could only ever be inconclusive.
+void drop_unnamed_cpu(RunSetup& setup, const RunOptions& options) {
+  const auto is_dropped = [&](const DeviceInfo& device) { return device.backend == "cpu" && !is_named(device, options); };
+  for (const DeviceInfo& device : setup.results.devices) {
+    if (!is_dropped(device)) continue;
+    std::erase_if(setup.results.results, [&](const Result& result) { return result.device == device.id; });
+    setup.results.run.rounds.erase(device.id);
+  }
+  std::erase_if(setup.results.devices, is_dropped);
+  std::erase_if(setup.targets, [&](const Target& target) { return is_dropped(target.info); });
+}
+
+fs::path output_of(const std::string& side, fs::path common) {
+  if (common.extension() == ".json") common.replace_extension();
+  return choose_output(common.string() + "." + side + ".json");
+}
+
+}  // namespace
+
+Exit ab_command(const AbOptions& options) {
+  os::catch_stop_signals();
+  if (options.a.empty() && options.b.empty()) throw InputError("ab needs --a NAME=VALUE or --b NAME=VALUE, or both");
+  RunOptions run = options.run;
+  const os::Environment variables_a = take_variables("--a", options.a, run.patterns);
+  const os::Environment variables_b = take_variables("--b", options.b, run.patterns);
+  const fs::path common = choose_output(run.output);
+  const fs::path output_a = output_of("a", common);
+  const fs::path output_b = output_of("b", common);
+
+  RunSetup setup_a = set_up_run(run, environment_with(variables_a));
+  drop_unnamed_cpu(setup_a, run);
+  RunSetup setup_b = set_up_repeat(run, environment_with(variables_b), setup_a.results);
+  drop_unnamed_cpu(setup_b, run);
+  // What the user set on purpose is recorded, whatever it is called.
+  setup_a.results.run.environment.insert(variables_a.begin(), variables_a.end());
+  setup_b.results.run.environment.insert(variables_b.begin(), variables_b.end());
+
+  const os::TempFolder store;
+  const auto options_of = [&](const std::string& side, const fs::path& output) {
+    RunOptions own = run;
+    if (!own.dump_dir.empty()) own.dump_dir += "/" + side;
+    return campaign_options(own, output, store);
+  };
+  Progress progress;
+  Campaign a(std::move(setup_a.results), setup_a.targets, options_of("a", output_a), progress);
+  Campaign b(std::move(setup_b.results), setup_b.targets, options_of("b", output_b), progress);
+  announce(a, progress, "A ");
+  announce(b, progress, "B ");
+  try {
+    // In the order A B B A, a steady drift hits both sides alike.
+    std::array order{&a, &b};
+    for (bool ran = true; ran; std::ranges::reverse(order)) {
+      ran = false;
+      for (Campaign* side : order) ran = side->run_next_round() || ran;
+    }
+  } catch (const Interrupted&) {
+    progress.say("Stopped.");
+  }
+
+  const bool saved_a = save(a, output_a, progress);
+  const bool saved_b = save(b, output_b, progress);
+  progress.say("");
+  const Exit code = report_comparison(a.results(), b.results(), run.compare);
+  progress.say("");
+  if (saved_a) say_where(a.results(), output_a, progress);
+  if (saved_b) say_where(b.results(), output_b, progress);
+  return unless_lost(code, saved_a && saved_b);
+}
+
+}  // namespace clgauge

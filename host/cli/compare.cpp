@@ -1,0 +1,32 @@
+#include "report/compare.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "core/results_file.hpp"
+#include "report/compare_writers.hpp"
+
+namespace clgauge {
+
+Exit report_comparison(const Results& old_run, const Results& new_run, const CompareOptions& options) {
+  const RunComparison comparison = compare_runs(old_run, new_run, options.threshold_percent);
+  for (const auto& warning : comparison.warnings) Progress{}.warn(warning);
+  if (options.format == "json") {
+    print(comparison_json(comparison));
+  } else if (options.format == "junit") {
+    print(comparison_junit(comparison, options.strict));
+  } else {
+    print(options.format == "md" ? comparison_markdown(comparison) : comparison_text(comparison, Screen::of(stdout)));
+  }
+
+  if (comparison.count(Verdict::broken) > 0 || !comparison.vanished.empty()) return Exit::failure;
+  if (!comparison.compared_anything() || !comparison.new_is_complete) return Exit::incomplete;
+  if (comparison.count(Verdict::regressed) > 0) return Exit::regression;
+  return options.strict && comparison.count(Verdict::inconclusive) > 0 ? Exit::inconclusive : Exit::ok;
+}
+
+Exit compare_command(const std::string& old_file, const std::string& new_file, const CompareOptions& options) {
+  const Results old_run = load_results(old_file);
+  return report_comparison(old_run, load_results(new_file), options);
+}
+
+}  // namespace clgauge
