@@ -14,7 +14,8 @@ namespace clgauge::cuda {
 namespace {
 
 void check(nvrtcResult code, std::string_view call) {
-  if (code != NVRTC_SUCCESS) throw DriverError(fmt::format("{} failed with {}", call, nvrtcGetErrorString(code)));
+  if (code != NVRTC_SUCCESS)
+    throw DriverError(fmt::format("{} failed with {}", call, nvrtcGetErrorString(code)));
 }
 
 /// The newest architecture that NVRTC knows and the device can run.
@@ -25,8 +26,8 @@ int nearest_supported(int architecture) {
   check(nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
   const auto newer = std::ranges::upper_bound(known, architecture);
   if (newer == known.begin()) {
-    throw Unsupported(fmt::format("CUDA {} compiles for sm_{} and later, and the device is sm_{}", compiler_version(),
-                                  known.front(), architecture));
+    throw Unsupported(fmt::format("CUDA {} compiles for sm_{} and later, and the device is sm_{}",
+                                  compiler_version(), known.front(), architecture));
   }
   return *std::prev(newer);
 }
@@ -45,19 +46,25 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, si
 Binary compile(const KernelSource& source, int architecture) {
   const int target = nearest_supported(architecture);
   const bool native = target == architecture;
-  const std::string target_option = fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", target);
+  const std::string target_option =
+      fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", target);
   std::vector<const char*> options{target_option.c_str()};
   for (const auto& option : source.options) options.push_back(option.c_str());
 
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.text.c_str(), source.file.c_str(), 0, nullptr, nullptr), "nvrtcCreateProgram");
+  check(nvrtcCreateProgram(&program, source.text.c_str(), source.file.c_str(), 0, nullptr, nullptr),
+        "nvrtcCreateProgram");
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   const nvrtcResult code = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   const std::string log = trimmed(fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog));
   if (code != NVRTC_SUCCESS) {
-    throw BuildFailure(fmt::format("nvrtcCompileProgram failed with {} for {}", nvrtcGetErrorString(code), source.file), log);
+    throw BuildFailure(
+        fmt::format("nvrtcCompileProgram failed with {} for {}", nvrtcGetErrorString(code), source.file),
+        log);
   }
-  return {native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN) : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX), log};
+  return {native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                 : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX),
+          log};
 }
 
 std::string compiler_version() {

@@ -24,8 +24,10 @@ class Cublas final : public Resource {
 
   void check(cublasStatus_t status, std::string_view call) const {
     if (status == CUBLAS_STATUS_SUCCESS) return;
-    const std::string message = fmt::format("{} failed with {}", call, CLGAUGE_IMPORT(library, cublasGetStatusName)(status));
-    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) throw Unsupported(message);
+    const std::string message =
+        fmt::format("{} failed with {}", call, CLGAUGE_IMPORT(library, cublasGetStatusName)(status));
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH)
+      throw Unsupported(message);
     throw DriverError(message);
   }
 
@@ -37,9 +39,9 @@ class Cublas final : public Resource {
 };
 
 /// The header overloads this name in C++; the library exports this form.
-using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
-                              const void*, cudaDataType, int, const void*, cudaDataType, int, const void*, void*,
-                              cudaDataType, int, cublasComputeType_t, cublasGemmAlgo_t);
+using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*, cudaDataType, int,
+                              const void*, void*, cudaDataType, int, cublasComputeType_t, cublasGemmAlgo_t);
 
 struct Precision {
   cudaDataType inputs;
@@ -69,7 +71,8 @@ Launch multiply(Run& run) {
     if (!precision.narrow) return pointer_to<T>(array.memory());
     const size_t count = array.spec().shape.count();
     const Memory& halves = *narrowed.emplace_back(device.allocate(2 * count, Place::device));
-    launch_narrow(stream_of(device), address_of(halves), pointer_to<float>(array.memory()), count, *precision.narrow);
+    launch_narrow(stream_of(device), address_of(halves), pointer_to<float>(array.memory()), count,
+                  *precision.narrow);
     return pointer_to<void>(halves);
   };
   const void* a = operand(run.array("a"));
@@ -83,13 +86,15 @@ Launch multiply(Run& run) {
     constexpr T zero = 0;
     // cuBLAS is column-major, and there B * A is the row-major A * B.
     cublas->check(gemm(cublas->handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b, precision.inputs, n, a,
-                       precision.inputs, n, &zero, c, sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F, n, precision.compute,
-                       CUBLAS_GEMM_DEFAULT),
+                       precision.inputs, n, &zero, c, sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F, n,
+                       precision.compute, CUBLAS_GEMM_DEFAULT),
                   "cublasGemmEx");
   };
 }
 
-Launch gemm(Run& run) { return run.axis<std::string>("type") == "fp64" ? multiply<double>(run) : multiply<float>(run); }
+Launch gemm(Run& run) {
+  return run.axis<std::string>("type") == "fp64" ? multiply<double>(run) : multiply<float>(run);
+}
 
 const LibraryVariant registration{"math.gemm", "cublas", gemm};
 

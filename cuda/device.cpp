@@ -16,7 +16,8 @@ void check(CUresult code, std::string_view call) {
   if (code == CUDA_SUCCESS) return;
   const char* name = nullptr;
   cuGetErrorName(code, &name);
-  throw DriverError(fmt::format("{} failed with {} ({})", call, name != nullptr ? name : "error", static_cast<int>(code)));
+  throw DriverError(
+      fmt::format("{} failed with {} ({})", call, name != nullptr ? name : "error", static_cast<int>(code)));
 }
 
 namespace {
@@ -36,7 +37,9 @@ struct DeviceMemory final : Memory {
 
 class PinnedMemory final : public Memory {
  public:
-  PinnedMemory(size_t bytes, unsigned flags) { check(cuMemHostAlloc(&address_, bytes, flags), "cuMemHostAlloc"); }
+  PinnedMemory(size_t bytes, unsigned flags) {
+    check(cuMemHostAlloc(&address_, bytes, flags), "cuMemHostAlloc");
+  }
   ~PinnedMemory() override { cuMemFreeHost(address_); }
   std::byte* host() const override { return static_cast<std::byte*>(address_); }
 
@@ -62,8 +65,10 @@ class PrimaryContext final : public Resource {
   int architecture() const {
     int major = 0;
     int minor = 0;
-    check(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_), "cuDeviceGetAttribute");
-    check(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_), "cuDeviceGetAttribute");
+    check(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_),
+          "cuDeviceGetAttribute");
+    check(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_),
+          "cuDeviceGetAttribute");
     return 10 * major + minor;
   }
 
@@ -112,29 +117,34 @@ class CudaDevice final : public Device {
   std::unique_ptr<Program> compile(const KernelSource& source) override {
     if (!modules_.contains(source.key())) {
       CUmodule module = nullptr;
-      check(cuModuleLoadData(&module, cuda::compile(source, architecture()).image.c_str()), "cuModuleLoadData");
+      check(cuModuleLoadData(&module, cuda::compile(source, architecture()).image.c_str()),
+            "cuModuleLoadData");
       modules_.emplace(source.key(), Owned<CUmodule>{module, cuModuleUnload});
     }
     auto function = std::make_unique<Function>();
     function->name = source.name;
-    const CUresult found = cuModuleGetFunction(&function->handle, modules_.at(source.key()).get(), source.name.c_str());
-    if (found == CUDA_ERROR_NOT_FOUND) throw BuildFailure(source.file + " has no kernel '" + source.name + "'", "");
+    const CUresult found =
+        cuModuleGetFunction(&function->handle, modules_.at(source.key()).get(), source.name.c_str());
+    if (found == CUDA_ERROR_NOT_FOUND)
+      throw BuildFailure(source.file + " has no kernel '" + source.name + "'", "");
     check(found, "cuModuleGetFunction");
     return function;
   }
 
-  void launch(Lane lane, const Program& program, Geometry geometry, std::span<const Argument> arguments) override {
+  void launch(Lane lane, const Program& program, Geometry geometry,
+              std::span<const Argument> arguments) override {
     const auto& function = dynamic_cast<const Function&>(program);
     std::vector<uint64_t> values;
     std::vector<void*> pointers;
     values.reserve(arguments.size());
     pointers.reserve(arguments.size());
     for (const Argument& argument : arguments) {
-      pointers.push_back(&values.emplace_back(argument.memory != nullptr ? address_of(*argument.memory) : argument.scalar));
+      pointers.push_back(
+          &values.emplace_back(argument.memory != nullptr ? address_of(*argument.memory) : argument.scalar));
     }
     const auto [x, y] = geometry.group_size;
-    const CUresult code = cuLaunchKernel(function.handle, geometry.groups[0], geometry.groups[1], 1, x, y, 1, 0,
-                                         stream(lane), pointers.data(), nullptr);
+    const CUresult code = cuLaunchKernel(function.handle, geometry.groups[0], geometry.groups[1], 1, x, y, 1,
+                                         0, stream(lane), pointers.data(), nullptr);
     if (code == CUDA_SUCCESS) return;
     int limit = 0;
     cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
@@ -146,7 +156,8 @@ class CudaDevice final : public Device {
     if (from.place == Place::mapped) {
       return launch_copy(stream(lane), address_of(to) + offset, mapped_address(from), from.bytes);
     }
-    check(cuMemcpyHtoDAsync(address_of(to) + offset, from.data, from.bytes, stream(lane)), "cuMemcpyHtoDAsync");
+    check(cuMemcpyHtoDAsync(address_of(to) + offset, from.data, from.bytes, stream(lane)),
+          "cuMemcpyHtoDAsync");
   }
 
   void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
@@ -161,7 +172,8 @@ class CudaDevice final : public Device {
   }
 
   void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
-    check(cuMemsetD32Async(address_of(to), pattern, bytes / sizeof pattern, stream(lane)), "cuMemsetD32Async");
+    check(cuMemsetD32Async(address_of(to), pattern, bytes / sizeof pattern, stream(lane)),
+          "cuMemsetD32Async");
   }
 
   void finish() override { check(cuCtxSynchronize(), "cuCtxSynchronize"); }

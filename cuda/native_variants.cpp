@@ -11,7 +11,8 @@ namespace {
 Launch vector_add(Run& run) {
   return [&a = run.array("a"), &b = run.array("b"), &c = run.array("c"), n = run.axis<size_t>("n"),
           stream = stream_of(run.backend())](Queue&) {
-    launch_vector_add(stream, pointer_to<int32_t>(c.memory()), pointer_to<int32_t>(a.memory()), pointer_to<int32_t>(b.memory()), n);
+    launch_vector_add(stream, pointer_to<int32_t>(c.memory()), pointer_to<int32_t>(a.memory()),
+                      pointer_to<int32_t>(b.memory()), n);
   };
 }
 

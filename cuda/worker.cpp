@@ -47,40 +47,44 @@ DeviceInfo info_of(CUdevice device) {
   check(cuDeviceGetUuid_v2(&uuid, device), "cuDeviceGetUuid");
   size_t memory_bytes = 0;
   check(cuDeviceTotalMem(&memory_bytes, device), "cuDeviceTotalMem");
-  return {.backend = "cuda",
-          .type = "gpu",
-          .name = name.data(),
-          .vendor = "NVIDIA Corporation",
-          .driver = driver_version(),
-          .platform = "CUDA " + compiler_version(),
-          .uuid = uuid_text(std::bit_cast<std::array<uint8_t, 16>>(uuid)),
-          .pci = pci_text(attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID), attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-                          attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0),
-          .compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          .clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
-          .memory_bytes = memory_bytes,
-          .max_allocation_bytes = memory_bytes,
-          .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
-          .local_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
-          .max_group_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-          .simd_width = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
-          .fp64 = true,
-          .fma = true,
-          .unified_memory = attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0};
+  return {
+      .backend = "cuda",
+      .type = "gpu",
+      .name = name.data(),
+      .vendor = "NVIDIA Corporation",
+      .driver = driver_version(),
+      .platform = "CUDA " + compiler_version(),
+      .uuid = uuid_text(std::bit_cast<std::array<uint8_t, 16>>(uuid)),
+      .pci = pci_text(attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID), attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                      attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0),
+      .compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+      .clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
+      .memory_bytes = memory_bytes,
+      .max_allocation_bytes = memory_bytes,
+      .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+      .local_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+      .max_group_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+      .simd_width = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
+      .fp64 = true,
+      .fma = true,
+      .unified_memory = attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0};
 }
 
 class CudaBackend final : public Backend {
  public:
   std::vector<DeviceInfo> devices() override {
     const CUresult started = cuInit(0);
-    if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) throw Unsupported("the driver finds no device");
+    if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY)
+      throw Unsupported("the driver finds no device");
     check(started, "cuInit");
     int count = 0;
     check(cuDeviceGetCount(&count), "cuDeviceGetCount");
     for (int index = 0; index < count; ++index) infos_.push_back(info_of(device_at(index)));
     return infos_;
   }
-  std::unique_ptr<Device> open(size_t index) override { return open_device(device_at(index), infos_.at(index)); }
+  std::unique_ptr<Device> open(size_t index) override {
+    return open_device(device_at(index), infos_.at(index));
+  }
 
  private:
   std::vector<DeviceInfo> infos_;

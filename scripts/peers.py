@@ -52,7 +52,7 @@ class Run:
 
 def clpeak(device: Json, test: str) -> float | None:
     """The best figure of one of clpeak's tests, over its vector widths."""
-    environment = os.environ | {"OCL_ICD_VENDORS": device["icd_library"]}
+    environment = os.environ | {"OCL_ICD_VENDORS": device["driver_file"]}
     command = ["clpeak", "-p", "0", "-d", str(device["index_in_driver"]), test]
     output = subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
     return max(map(float, re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)$", output, re.M)), default=None)

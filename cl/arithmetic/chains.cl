@@ -1,5 +1,5 @@
-// Peak arithmetic. Each work-item advances independent chains of one operation, and stores their sum. The chains
-// start from memory and never settle, so no step can be folded or skipped without changing the sum.
+// Peak arithmetic. Each work-item advances independent chains of one operation, and stores their sum. The
+// chains start from memory and never settle, so no step can be folded or skipped without changing the sum.
 //
 // TYPE    the type of the arithmetic
 // STORED  the type of the inputs and of the sum
@@ -18,7 +18,8 @@
 typedef VECTOR(TYPE, WIDTH) V;
 typedef LANES_OF(TYPE, WIDTH) Lanes;
 
-__kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums, const __global STORED* restrict starts,
+__kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums,
+                                          const __global STORED* restrict starts,
                                           const __global STORED* restrict constants, uint iterations) {
   const uint seed = (uint)get_global_id(0) % SEEDS;
   const V c = SPLAT(V, (TYPE)constants[seed]);
@@ -35,12 +36,13 @@ __kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums, const 
 
 #pragma unroll 1
   for (uint iteration = 0; iteration < iterations; ++iteration) {
-    FOR(step, STEPS) FOR(pair, PAIRS) {
-      V x = xs[pair], y = ys[pair];
-      STEP;
-      xs[pair] = x;
-      ys[pair] = y;
-    }
+    FOR(step, STEPS)
+      FOR(pair, PAIRS) {
+        V x = xs[pair], y = ys[pair];
+        STEP;
+        xs[pair] = x;
+        ys[pair] = y;
+      }
   }
 
   STORED sum = 0;

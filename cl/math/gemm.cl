@@ -1,13 +1,14 @@
-// C = A * B for n x n matrices in row-major order. A work-group makes one tile of C, and each of its items keeps
-// a block of that tile in registers. While the group multiplies one pair of slabs of A and B in local memory,
-// it fetches the next pair, so one barrier a slab is enough.
+// C = A * B for n x n matrices in row-major order. A work-group makes one tile of C, and each of its items
+// keeps a block of that tile in registers. While the group multiplies one pair of slabs of A and B in local
+// memory, it fetches the next pair, so one barrier a slab is enough.
 //
 // REAL            float or double
 // TILE_M, TILE_N  rows and columns of a work-group's tile
 // TILE_K          depth of a slab; even, and a multiple of WIDTH
 // ITEM_M, ITEM_N  rows and columns of an item's block; multiples of WIDTH that divide the tile's sides
 // WIDTH           elements in one load
-// PATCH           columns of the patch that neighbouring items cover; divides TILE_N / ITEM_N. The squarer the
+// PATCH           columns of the patch that neighbouring items cover; divides TILE_N / ITEM_N. The squarer
+// the
 //                 patch, the fewer distinct values they read from local memory
 // EDGES           1 if n is not a multiple of the tile's sides and depth
 
@@ -44,7 +45,8 @@ inline void put(__global REAL* restrict c, uint row, uint column, uint n, V vect
   Lanes value;
   value.all = vector;
   if (!EDGES) *(__global V*)at = vector;
-  FOR(i, WIDTH) if (EDGES && row < n && column + i < n) at[i] = value.lane[i];
+  FOR(i, WIDTH)
+    if (EDGES && row < n && column + i < n) at[i] = value.lane[i];
 }
 
 __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __global REAL* restrict a,
@@ -73,34 +75,38 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
 
   Lanes a_next[A_FETCHES];
   V b_next[B_FETCHES];
-#define FETCH_SLABS(k)                                                                        \
-  FOR(i, A_FETCHES) if (IN_SLAB(i, A_VECTORS)) {                                              \
-    a_next[i].all = fetch(a_from[i], tile_row + A_AT_M(i), (k) + A_AT_K(i), n);               \
-    a_from[i] += TILE_K;                                                                      \
-  }                                                                                           \
-  FOR(i, B_FETCHES) if (IN_SLAB(i, B_VECTORS)) {                                              \
-    b_next[i] = fetch(b_from[i], (k) + B_AT_K(i), tile_column + B_AT_N(i), n);                \
-    b_from[i] += TILE_K * n;                                                                  \
-  }
-#define STORE_SLABS(side)                                                                     \
-  FOR(i, A_FETCHES) if (IN_SLAB(i, A_VECTORS)) {                                              \
-    FOR(j, WIDTH) ((LOCAL REAL*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j];     \
-  }                                                                                           \
-  FOR(i, B_FETCHES) if (IN_SLAB(i, B_VECTORS)) b_slab[side][B_AT_K(i)][B_AT_N(i) / WIDTH] = b_next[i];
+#define FETCH_SLABS(k)                                                                     \
+  FOR(i, A_FETCHES)                                                                        \
+    if (IN_SLAB(i, A_VECTORS)) {                                                           \
+      a_next[i].all = fetch(a_from[i] + (k), tile_row + A_AT_M(i), (k) + A_AT_K(i), n);    \
+    }                                                                                      \
+  FOR(i, B_FETCHES)                                                                        \
+    if (IN_SLAB(i, B_VECTORS)) {                                                           \
+      b_next[i] = fetch(b_from[i] + (k) * n, (k) + B_AT_K(i), tile_column + B_AT_N(i), n); \
+    }
+#define STORE_SLABS(side)                                                                      \
+  FOR(i, A_FETCHES)                                                                            \
+    if (IN_SLAB(i, A_VECTORS)) {                                                               \
+      FOR(j, WIDTH) ((LOCAL REAL*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j]; \
+    }                                                                                          \
+  FOR(i, B_FETCHES)                                                                            \
+    if (IN_SLAB(i, B_VECTORS)) b_slab[side][B_AT_K(i)][B_AT_N(i) / WIDTH] = b_next[i];
 
   // An item's vectors lie ITEMS apart, so that neighbouring items read neighbouring vectors.
   Lanes a_part[2][ITEM_M / WIDTH];
   V b_part[2][ITEM_N / WIDTH];
-#define READ_PARTS(side, k)                                                                   \
-  FOR(i, ITEM_M / WIDTH) a_part[(k) % 2][i].all = a_slab[side][k][i * ITEMS_M + item_row];    \
+#define READ_PARTS(side, k)                                                                \
+  FOR(i, ITEM_M / WIDTH) a_part[(k) % 2][i].all = a_slab[side][k][i * ITEMS_M + item_row]; \
   FOR(j, ITEM_N / WIDTH) b_part[(k) % 2][j] = b_slab[side][k][j * ITEMS_N + item_column];
 
   V sum[ITEM_M][ITEM_N / WIDTH];
-  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) sum[i][j] = SPLAT(V, 0);
-#define MULTIPLY_PARTS(k)                                                                     \
-  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) {                                                     \
-    sum[i][j] = mad(SPLAT(V, a_part[(k) % 2][i / WIDTH].lane[i % WIDTH]), b_part[(k) % 2][j], sum[i][j]); \
-  }
+  FOR(i, ITEM_M)
+    FOR(j, ITEM_N / WIDTH) sum[i][j] = SPLAT(V, 0);
+#define MULTIPLY_PARTS(k)                                                                                   \
+  FOR(i, ITEM_M)                                                                                            \
+    FOR(j, ITEM_N / WIDTH) {                                                                                \
+      sum[i][j] = mad(SPLAT(V, a_part[(k) % 2][i / WIDTH].lane[i % WIDTH]), b_part[(k) % 2][j], sum[i][j]); \
+    }
 
   FETCH_SLABS(0)
   STORE_SLABS(0)
@@ -124,8 +130,9 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
     MULTIPLY_PARTS(TILE_K - 1)
   }
 
-  FOR(i, ITEM_M) FOR(j, ITEM_N / WIDTH) {
-    put(c, tile_row + (i / WIDTH * ITEMS_M + item_row) * WIDTH + i % WIDTH,
-        tile_column + (j * ITEMS_N + item_column) * WIDTH, n, sum[i][j]);
-  }
+  FOR(i, ITEM_M)
+    FOR(j, ITEM_N / WIDTH) {
+      put(c, tile_row + (i / WIDTH * ITEMS_M + item_row) * WIDTH + i % WIDTH,
+          tile_column + (j * ITEMS_N + item_column) * WIDTH, n, sum[i][j]);
+    }
 }

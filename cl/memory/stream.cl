@@ -22,25 +22,26 @@ inline size_t address(size_t touched) { return OFFSET + touched * STRIDE; }
 
 // Does `whole` for each of the item's vectors; at the end of the array, `single` for each of its words.
 // Both see the address as `at`. The bounds are checked once, so that all the loads can be in flight together.
-#define FOR_ACCESSES(whole, single)                                        \
-  const size_t first = first_of_item();                                    \
-  if (first + (UNROLL - 1) * STEP + WIDTH <= count) {                      \
-    _Pragma("unroll") for (uint k = 0; k < UNROLL; ++k) {                  \
-      const size_t at = address(first + k * STEP);                         \
-      whole;                                                               \
-    }                                                                      \
-  } else {                                                                 \
-    _Pragma("unroll 1") for (uint k = 0; k < UNROLL * WIDTH; ++k) {        \
-      const size_t touched = first + k / WIDTH * STEP + k % WIDTH;         \
-      const size_t at = address(touched);                                  \
-      if (touched < count) single;                                         \
-    }                                                                      \
+#define FOR_ACCESSES(whole, single)                                 \
+  const size_t first = first_of_item();                             \
+  if (first + (UNROLL - 1) * STEP + WIDTH <= count) {               \
+    _Pragma("unroll") for (uint k = 0; k < UNROLL; ++k) {           \
+      const size_t at = address(first + k * STEP);                  \
+      whole;                                                        \
+    }                                                               \
+  } else {                                                          \
+    _Pragma("unroll 1") for (uint k = 0; k < UNROLL * WIDTH; ++k) { \
+      const size_t touched = first + k / WIDTH * STEP + k % WIDTH;  \
+      const size_t at = address(touched);                           \
+      if (touched < count) single;                                  \
+    }                                                               \
   }
 
 #define AT(type, array) (*(__global type*)((array) + at))
 
 // Each item sums what it reads, so no load can be dropped.
-__kernel GROUP_SIZE(GROUP, 1) void read_words(__global uint* restrict sums, const __global uint* restrict from, ulong count) {
+__kernel GROUP_SIZE(GROUP, 1) void read_words(__global uint* restrict sums,
+                                              const __global uint* restrict from, ulong count) {
   WordLanes sum;
   sum.all = SPLAT(Words, 0);
   uint total = 0;
@@ -60,11 +61,13 @@ __kernel GROUP_SIZE(GROUP, 1) void write_words(__global uint* to, uint seed, ulo
   FOR_ACCESSES(AT(Words, to) = SCRAMBLE(seeds.all + (uint)at), to[at] = SCRAMBLE(seed + (uint)at))
 }
 
-__kernel GROUP_SIZE(GROUP, 1) void copy_words(__global uint* restrict to, const __global uint* restrict from, ulong count) {
+__kernel GROUP_SIZE(GROUP, 1) void copy_words(__global uint* restrict to, const __global uint* restrict from,
+                                              ulong count) {
   FOR_ACCESSES(AT(Words, to) = AT(const Words, from), to[at] = from[at])
 }
 
 __kernel GROUP_SIZE(GROUP, 1) void triad(__global float* restrict a, const __global float* restrict b,
                                          const __global float* restrict c, float scale, ulong count) {
-  FOR_ACCESSES(AT(Floats, a) = AT(const Floats, b) + AT(const Floats, c) * scale, a[at] = b[at] + c[at] * scale)
+  FOR_ACCESSES(AT(Floats, a) = AT(const Floats, b) + AT(const Floats, c) * scale,
+               a[at] = b[at] + c[at] * scale)
 }

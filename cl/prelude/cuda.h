@@ -19,7 +19,9 @@ inline size_t get_local_id(uint axis) { return axis == 0 ? threadIdx.x : threadI
 inline size_t get_local_size(uint axis) { return axis == 0 ? blockDim.x : blockDim.y; }
 inline size_t get_group_id(uint axis) { return axis == 0 ? blockIdx.x : blockIdx.y; }
 inline size_t get_num_groups(uint axis) { return axis == 0 ? gridDim.x : gridDim.y; }
-inline size_t get_global_id(uint axis) { return get_group_id(axis) * get_local_size(axis) + get_local_id(axis); }
+inline size_t get_global_id(uint axis) {
+  return get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
+}
 inline size_t get_global_size(uint axis) { return get_num_groups(axis) * get_local_size(axis); }
 
 enum { CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE = 2 };
@@ -43,11 +45,11 @@ struct alignas(sizeof(Lane) * 2) Vector<Lane, 2> {
   Lane x, y;
 };
 
-#define EACH_LANE(expression)                \
-  Vec result;                                \
+#define EACH_LANE(expression)                                               \
+  Vec result;                                                               \
   _Pragma("unroll") for (int i = 0; i < Width; ++i) result[i] = expression; \
   return result;
-#define LANEWISE(op)                                                      \
+#define LANEWISE(op)                                               \
   friend Vec operator op(Vec a, Vec b) { EACH_LANE(a[i] op b[i]) } \
   Vec& operator op##=(Vec b) { return *this = *this op b; }
 
@@ -77,10 +79,10 @@ struct Vec : Vector<Lane, Width> {
 #undef LANEWISE
 #undef EACH_LANE
 
-#define VECTORS_OF(type)                  \
-  typedef Vec<type, 2> Vec_##type##2;     \
-  typedef Vec<type, 4> Vec_##type##4;     \
-  typedef Vec<type, 8> type##8;           \
+#define VECTORS_OF(type)              \
+  typedef Vec<type, 2> Vec_##type##2; \
+  typedef Vec<type, 4> Vec_##type##4; \
+  typedef Vec<type, 8> type##8;       \
   typedef Vec<type, 16> type##16;
 VECTORS_OF(uchar)
 VECTORS_OF(int)

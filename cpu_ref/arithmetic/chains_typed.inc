@@ -5,7 +5,8 @@
 #define NAMED(name) JOIN(KIND, name)
 #define BLOCK (block_bytes / sizeof(T))
 
-REF_VECTORIZED static void NAMED(plain_block)(T* sums, const T* starts, const T* c, size_t pairs, size_t steps) {
+REF_VECTORIZED static void NAMED(plain_block)(T* sums, const T* starts, const T* c, size_t pairs,
+                                              size_t steps) {
   for (size_t i = 0; i < oracle_block; ++i) sums[i] = 0;
   for (size_t pair = 0; pair < pairs; ++pair) {
     T x[oracle_block];
@@ -24,11 +25,13 @@ REF_VECTORIZED static void NAMED(plain_block)(T* sums, const T* starts, const T*
 static void NAMED(oracle)(void* sums, struct RefChains chains) {
 #pragma omp parallel for schedule(dynamic)
   for (size_t seed = 0; seed < ref_chain_seeds; seed += oracle_block) {
-    NAMED(plain_block)((T*)sums + seed, (const T*)chains.starts + seed, (const T*)chains.constants + seed, chains.pairs, chains.steps);
+    NAMED(plain_block)((T*)sums + seed, (const T*)chains.starts + seed, (const T*)chains.constants + seed,
+                       chains.pairs, chains.steps);
   }
 }
 
-REF_VECTORIZED static void NAMED(register_block)(T* restrict sums, const T* starts, const T* c, size_t pairs, size_t steps) {
+REF_VECTORIZED static void NAMED(register_block)(T* restrict sums, const T* starts, const T* c, size_t pairs,
+                                                 size_t steps) {
   for (size_t i = 0; i < BLOCK; ++i) sums[i] = 0;
   for (size_t pair = 0; pair < pairs; ++pair) {
     const T* from = starts + 2 * pair * ref_chain_seeds;
@@ -47,7 +50,8 @@ static void NAMED(tuned)(void* sums, size_t items, struct RefChains chains) {
 #pragma omp parallel for schedule(dynamic)
   for (size_t item = 0; item < items; item += BLOCK) {
     const size_t seed = item % ref_chain_seeds;
-    NAMED(register_block)((T*)sums + item, (const T*)chains.starts + seed, (const T*)chains.constants + seed, chains.pairs, chains.steps);
+    NAMED(register_block)((T*)sums + item, (const T*)chains.starts + seed, (const T*)chains.constants + seed,
+                          chains.pairs, chains.steps);
   }
 }
 

@@ -8,7 +8,8 @@ static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 // The oracle makes C in blocks only so that its sums stay in the cache.
 enum { oracle_rows = 32, oracle_columns = 128 };
-// The tuned code packs a slab of B into panels two AVX2 registers wide, and keeps six rows of one in registers.
+// The tuned code packs a slab of B into panels two AVX2 registers wide, and keeps six rows of one in
+// registers.
 enum { panel_bytes = 64, panel_rows = 6, slab_depth = 256, slab_panels = 16, task_rows = 32 * panel_rows };
 
 #define T float

@@ -7,20 +7,21 @@ enum { block_words = 4096 };
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 // Repeats a statement for `n` addresses `at`. The loop for neighbouring words stands apart to be vectorised.
-#define FOR_WORDS(n, stride, statement)                                     \
-  if ((stride) == 1) {                                                      \
-    for (size_t at = 0; at < (n); ++at) statement;                          \
-  } else {                                                                  \
-    for (size_t at = 0; at < (n) * (stride); at += (stride)) statement;     \
+#define FOR_WORDS(n, stride, statement)                                 \
+  if ((stride) == 1) {                                                  \
+    for (size_t at = 0; at < (n); ++at) statement;                      \
+  } else {                                                              \
+    for (size_t at = 0; at < (n) * (stride); at += (stride)) statement; \
   }
 
 // Shares the touched words among the threads, in blocks of `n` words from address `start`.
-#define FOR_BLOCKS(access, statement)                                       \
-  _Pragma("omp parallel for schedule(static) if (access.count > block_words)") \
-  for (size_t first = 0; first < (access).count; first += block_words) {    \
-    const size_t start = (access).offset + first * (access).stride;         \
-    const size_t n = smaller(block_words, (access).count - first);          \
-    statement;                                                              \
+#define FOR_BLOCKS(access, statement)                                                                       \
+  _Pragma("omp parallel for schedule(static) if (access.count > block_words)") for (size_t first = 0;       \
+                                                                                    first < (access).count; \
+                                                                                    first += block_words) { \
+    const size_t start = (access).offset + first * (access).stride;                                         \
+    const size_t n = smaller(block_words, (access).count - first);                                          \
+    statement;                                                                                              \
   }
 
 REF_VECTORIZED static uint32_t sum_of_item(const uint32_t* from, size_t first, struct RefAccess access,
@@ -57,7 +58,8 @@ void ref_write(uint32_t* to, uint32_t seed, struct RefAccess access) {
   FOR_BLOCKS(access, write_block(to + start, seed + (uint32_t)start, n, access.stride))
 }
 
-REF_VECTORIZED static void copy_block(uint32_t* restrict to, const uint32_t* restrict from, size_t n, size_t stride) {
+REF_VECTORIZED static void copy_block(uint32_t* restrict to, const uint32_t* restrict from, size_t n,
+                                      size_t stride) {
   FOR_WORDS(n, stride, to[at] = from[at])
 }
 
@@ -65,7 +67,8 @@ void ref_copy(uint32_t* to, const uint32_t* from, struct RefAccess access) {
   FOR_BLOCKS(access, copy_block(to + start, from + start, n, access.stride))
 }
 
-REF_VECTORIZED static void triad_block(float* restrict a, const float* b, const float* c, float scale, size_t n, size_t stride) {
+REF_VECTORIZED static void triad_block(float* restrict a, const float* b, const float* c, float scale,
+                                       size_t n, size_t stride) {
   FOR_WORDS(n, stride, a[at] = b[at] + c[at] * scale)
 }
 

@@ -32,11 +32,13 @@ T* pointer(CUdeviceptr address) {
 }  // namespace
 
 void launch_copy(CUstream stream, CUdeviceptr to, CUdeviceptr from, size_t bytes) {
-  launch("the copy kernel", copy_words, stream, (bytes + 15) / 16, pointer<uint32_t>(to), pointer<const uint32_t>(from), bytes / 4);
+  launch("the copy kernel", copy_words, stream, (bytes + 15) / 16, pointer<uint32_t>(to),
+         pointer<const uint32_t>(from), bytes / 4);
 }
 
 void launch_narrow(CUstream stream, CUdeviceptr to, const float* from, size_t n, Narrow type) {
-  if (type == Narrow::fp16) return launch("rounding to fp16", narrow<__half>, stream, n, pointer<__half>(to), from, n);
+  if (type == Narrow::fp16)
+    return launch("rounding to fp16", narrow<__half>, stream, n, pointer<__half>(to), from, n);
   launch("rounding to bf16", narrow<__nv_bfloat16>, stream, n, pointer<__nv_bfloat16>(to), from, n);
 }
 

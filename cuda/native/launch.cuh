@@ -14,7 +14,8 @@ inline void check(cudaError_t code, const char* what) {
 
 /// Launches `kernel` with at least `threads` threads.
 template <class... Parameters, class... Arguments>
-void launch(const char* name, void (*kernel)(Parameters...), cudaStream_t stream, size_t threads, Arguments... arguments) {
+void launch(const char* name, void (*kernel)(Parameters...), cudaStream_t stream, size_t threads,
+            Arguments... arguments) {
   constexpr unsigned block = 256;
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>((threads + block - 1) / block));

@@ -8,7 +8,8 @@
 /// The kernels that nvcc compiles. Each function enqueues one, and throws DriverError if the launch fails.
 namespace clgauge::cuda {
 
-/// Copies whole 4-byte words between addresses that are aligned to 16 bytes; either may be mapped host memory.
+/// Copies whole 4-byte words between addresses that are aligned to 16 bytes; either may be mapped host
+/// memory.
 void launch_copy(CUstream stream, CUdeviceptr to, CUdeviceptr from, size_t bytes);
 
 void launch_vector_add(CUstream stream, int32_t* c, const int32_t* a, const int32_t* b, size_t n);

@@ -7,7 +7,8 @@ namespace clgauge::cuda {
 namespace {
 
 // Unsigned, so that sums wrap.
-__global__ void vector_add(uint32_t* __restrict__ c, const uint32_t* __restrict__ a, const uint32_t* __restrict__ b, size_t n) {
+__global__ void vector_add(uint32_t* __restrict__ c, const uint32_t* __restrict__ a,
+                           const uint32_t* __restrict__ b, size_t n) {
   const size_t quad = thread_index();
   if (4 * quad + 4 <= n) {
     const uint4 x = __ldcs(reinterpret_cast<const uint4*>(a) + quad);

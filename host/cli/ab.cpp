@@ -11,12 +11,14 @@ namespace fs = std::filesystem;
 namespace {
 
 /// `--a` takes every word up to the next option, so a word with no `=` after its variables is a pattern.
-os::Environment take_variables(const std::string& option, const std::vector<std::string>& words, std::vector<std::string>& patterns) {
+os::Environment take_variables(const std::string& option, const std::vector<std::string>& words,
+                               std::vector<std::string>& patterns) {
   os::Environment variables;
   for (const auto& word : words) {
     const size_t equals = word.find('=');
     if (equals == 0 || (equals == std::string::npos && variables.empty())) {
-      throw InputError(option + " takes NAME=VALUE, such as OCL_ICD_VENDORS=new.icd; not '" + printable(word) + "'");
+      throw InputError(option + " takes NAME=VALUE, such as OCL_ICD_VENDORS=new.icd; not '" +
+                       printable(word) + "'");
     }
     if (equals == std::string::npos) {
       patterns.push_back(word);
@@ -34,7 +36,9 @@ os::Environment environment_with(os::Environment variables) {
 
 /// With its one round, `cpu:0` could only ever be inconclusive.
 void drop_unnamed_cpu(RunSetup& setup, const RunOptions& options) {
-  const auto is_dropped = [&](const DeviceInfo& device) { return device.backend == "cpu" && !is_named(device, options); };
+  const auto is_dropped = [&](const DeviceInfo& device) {
+    return device.backend == "cpu" && !is_named(device, options);
+  };
   for (const DeviceInfo& device : setup.results.devices) {
     if (!is_dropped(device)) continue;
     std::erase_if(setup.results.results, [&](const Result& result) { return result.device == device.id; });
@@ -53,7 +57,8 @@ fs::path output_of(const std::string& side, fs::path common) {
 
 Exit ab_command(const AbOptions& options) {
   os::catch_stop_signals();
-  if (options.a.empty() && options.b.empty()) throw InputError("ab needs --a NAME=VALUE or --b NAME=VALUE, or both");
+  if (options.a.empty() && options.b.empty())
+    throw InputError("ab needs --a NAME=VALUE or --b NAME=VALUE, or both");
   RunOptions run = options.run;
   const os::Environment variables_a = take_variables("--a", options.a, run.patterns);
   const os::Environment variables_b = take_variables("--b", options.b, run.patterns);

@@ -15,7 +15,8 @@ Exit report_comparison(const Results& old_run, const Results& new_run, const Com
   } else if (options.format == "junit") {
     print(comparison_junit(comparison, options.strict));
   } else {
-    print(options.format == "md" ? comparison_markdown(comparison) : comparison_text(comparison, Screen::of(stdout)));
+    print(options.format == "md" ? comparison_markdown(comparison)
+                                 : comparison_text(comparison, Screen::of(stdout)));
   }
 
   if (comparison.count(Verdict::broken) > 0 || !comparison.vanished.empty()) return Exit::failure;
@@ -24,7 +25,8 @@ Exit report_comparison(const Results& old_run, const Results& new_run, const Com
   return options.strict && comparison.count(Verdict::inconclusive) > 0 ? Exit::inconclusive : Exit::ok;
 }
 
-Exit compare_command(const std::string& old_file, const std::string& new_file, const CompareOptions& options) {
+Exit compare_command(const std::string& old_file, const std::string& new_file,
+                     const CompareOptions& options) {
   const Results old_run = load_results(old_file);
   return report_comparison(old_run, load_results(new_file), options);
 }

@@ -15,7 +15,6 @@ std::string devices_json(const Discovery& found) {
     for (const Target& target : found.targets) {
       const JsonOut item = devices.item();
       item.write(target.info);
-      item.required("icd_library", target.driver.icd_library);
       item.required("index_in_driver", target.index);
     }
     const JsonOut unavailable = root.member("unavailable");
@@ -33,9 +32,10 @@ std::string devices_text(const Discovery& found, const Screen& screen) {
   for (const Target& target : found.targets) {
     const DeviceInfo& device = target.info;
     table.add({{device.id, Tint::bold}, {device.name, Tint::bold}});
-    table.add({{}, {fmt::format("{}, {} compute units, {:.1f} GiB{}{}", device.type, device.compute_units,
-                                static_cast<double>(device.memory_bytes) / (1 << 30), device.fp64 ? ", fp64" : "",
-                                device.fp16 ? ", fp16" : "")}});
+    table.add({{},
+               {fmt::format("{}, {} compute units, {:.1f} GiB{}{}", device.type, device.compute_units,
+                            static_cast<double>(device.memory_bytes) / (1 << 30), device.fp64 ? ", fp64" : "",
+                            device.fp16 ? ", fp16" : "")}});
     table.add({{}, {device.platform + ", " + device.driver, Tint::dim}});
     if (device.pci) table.add({{}, {"PCI " + *device.pci, Tint::dim}});
     if (device.uuid) table.add({{}, {"UUID " + *device.uuid, Tint::dim}});
@@ -51,7 +51,8 @@ std::string devices_text(const Discovery& found, const Screen& screen) {
 }  // namespace
 
 Exit devices_command(const DevicesOptions& options) {
-  const Discovery found = discover(backend_names(), os::environment(), start_timeout(Seconds{options.timeout_seconds}));
+  const Discovery found =
+      discover(backend_names(), os::environment(), start_timeout(Seconds{options.timeout_seconds}));
   print(options.json ? devices_json(found) : devices_text(found, Screen::of(stdout)));
   return Exit::ok;
 }

@@ -39,7 +39,8 @@ std::string list_json(const std::vector<Case>& cases) {
   return JsonOut::text(JsonOut::Layout::indented, [&](const JsonOut& root) {
     const JsonOut benchmarks = root.member("benchmarks");
     for (const Benchmark& benchmark : catalogue()) {
-      if (std::ranges::count(cases, benchmark.id, &Case::benchmark) > 0) write_benchmark(benchmarks.item(), benchmark);
+      if (std::ranges::count(cases, benchmark.id, &Case::benchmark) > 0)
+        write_benchmark(benchmarks.item(), benchmark);
     }
     root.required("cases", cases);
   });
@@ -48,7 +49,8 @@ std::string list_json(const std::vector<Case>& cases) {
 std::string benchmarks_text(const std::vector<const Benchmark*>& benchmarks, const Screen& screen) {
   TextTable table;
   for (const Benchmark* benchmark : benchmarks) {
-    table.add({{benchmark->id, Tint::bold}, {benchmark->summary + " (" + std::string(benchmark->unit.name) + ")"}});
+    table.add(
+        {{benchmark->id, Tint::bold}, {benchmark->summary + " (" + std::string(benchmark->unit.name) + ")"}});
     const auto add_axes = [&](const std::vector<Axis>& axes, const std::string& scope) {
       for (const Axis& axis : axes) table.add({{}, {axis.name + scope + ": " + axis.allowed(), Tint::dim}});
     };
@@ -67,7 +69,10 @@ std::string cases_text(const std::vector<Case>& cases, const Screen& screen) {
   TextTable table;
   for (const Case& which : cases) {
     const Variant& variant = *find_benchmark(which.benchmark)->find_variant(which.variant);
-    table.add({{which.benchmark, Tint::bold}, {params_label(which)}, {which.variant}, {join(variant.backends, ", "), Tint::dim}});
+    table.add({{which.benchmark, Tint::bold},
+               {params_label(which)},
+               {which.variant},
+               {join(variant.backends, ", "), Tint::dim}});
   }
   return table.render(screen);
 }
@@ -76,11 +81,13 @@ std::string cases_text(const std::vector<Case>& cases, const Screen& screen) {
 
 Exit list_command(const ListOptions& options) {
   const Screen screen = Screen::of(stdout);
-  const auto cases = plan_cases(load_suite(options.suite.value_or("standard")), {.patterns = options.patterns});
+  const auto cases =
+      plan_cases(load_suite(options.suite.value_or("standard")), {.patterns = options.patterns});
   if (options.json) {
     print(list_json(cases));
   } else {
-    print(options.suite ? cases_text(cases, screen) : benchmarks_text(match_benchmarks(options.patterns), screen));
+    print(options.suite ? cases_text(cases, screen)
+                        : benchmarks_text(match_benchmarks(options.patterns), screen));
   }
   return Exit::ok;
 }

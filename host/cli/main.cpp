@@ -64,7 +64,8 @@ void add_number(CLI::App& command, const std::string& name, Target& target, Numb
     const double number = whole != nullptr ? static_cast<double>(*whole) : real != nullptr ? *real : NAN;
     if (!(number >= static_cast<double>(min) && number <= static_cast<double>(max))) {
       throw InputError(name + " takes a " + (std::is_integral_v<Number> ? "whole " : "") + "number from " +
-                       to_string(number_value(min)) + " to " + to_string(number_value(max)) + ", not '" + printable(text) + "'");
+                       to_string(number_value(min)) + " to " + to_string(number_value(max)) + ", not '" +
+                       printable(text) + "'");
     }
     target = static_cast<Number>(number);
   };
@@ -79,11 +80,14 @@ CLI::Option* add_repeated(CLI::App& command, const std::string& name, std::vecto
 
 void add_optional(CLI::App& command, const std::string& name, std::optional<std::string>& target,
                   const std::string& type, const std::string& help) {
-  command.add_option_function<std::string>(name, [&target](const std::string& text) { target = text; }, help)->type_name(type);
+  command.add_option_function<std::string>(
+             name, [&target](const std::string& text) { target = text; }, help)
+      ->type_name(type);
 }
 
 void add_patterns(CLI::App& command, std::vector<std::string>& patterns) {
-  command.add_option("PATTERN", patterns, "A benchmark, a category or a glob: math.gemm, memory, 'fp*.fma'")->type_name("");
+  command.add_option("PATTERN", patterns, "A benchmark, a category or a glob: math.gemm, memory, 'fp*.fma'")
+      ->type_name("");
 }
 
 void add_timeout(CLI::App& command, double& seconds, const std::string& help) {
@@ -92,23 +96,33 @@ void add_timeout(CLI::App& command, double& seconds, const std::string& help) {
 
 void add_run_options(CLI::App& command, RunOptions& options) {
   add_patterns(command, options.patterns);
-  add_repeated(command, "-d,--device", options.devices, "DEVICE", "opencl:0, cuda, cpu:0, all, a UUID, a PCI address or part of a name");
-  add_optional(command, "--suite", options.suite, "NAME|FILE", "smoke, quick, standard or full (standard on a GPU, else quick)");
-  add_repeated(command, "--set", options.settings, "AXIS=V1,V2", "Replace an axis or a kernel parameter; several values sweep");
+  add_repeated(command, "-d,--device", options.devices, "DEVICE",
+               "opencl:0, cuda, cpu:0, all, a UUID, a PCI address or part of a name");
+  add_optional(command, "--suite", options.suite, "NAME|FILE",
+               "smoke, quick, standard or full (standard on a GPU, else quick)");
+  add_repeated(command, "--set", options.settings, "AXIS=V1,V2",
+               "Replace an axis or a kernel parameter; several values sweep");
   add_repeated(command, "--variant", options.variants, "V1,V2", "Run only these variants")->delimiter(',');
-  add_number<uint64_t>(command, "--rounds", options.rounds, 1, most_rounds, "N", "Fresh processes that measure each case (5)");
-  add_number<uint64_t>(command, "--seed", options.seed, 0, (uint64_t{1} << 53) - 1, "N", "Seed of the inputs and of the order (1)");
+  add_number<uint64_t>(command, "--rounds", options.rounds, 1, most_rounds, "N",
+                       "Fresh processes that measure each case (5)");
+  add_number<uint64_t>(command, "--seed", options.seed, 0, (uint64_t{1} << 53) - 1, "N",
+                       "Seed of the inputs and of the order (1)");
   add_timeout(command, options.timeout_seconds, "Deadline for one case in one round (120)");
-  command.add_option("--kernel-dir", options.kernel_dir, "Kernel files to use in place of clgauge's own")->type_name("DIR");
-  command.add_option("--dump", options.dump_dir, "Write inputs and outputs as DIR/<case>/<buffer>.npy")->type_name("DIR");
-  add_optional(command, "-o,--output", options.output, "FILE", "The results file (clgauge-<host>-<time>.json)");
+  command.add_option("--kernel-dir", options.kernel_dir, "Kernel files to use in place of clgauge's own")
+      ->type_name("DIR");
+  command.add_option("--dump", options.dump_dir, "Write inputs and outputs as DIR/<case>/<buffer>.npy")
+      ->type_name("DIR");
+  add_optional(command, "-o,--output", options.output, "FILE",
+               "The results file (clgauge-<host>-<time>.json)");
 }
 
 void add_compare_options(CLI::App& command, CompareOptions& options) {
-  add_number(command, "--threshold", options.threshold_percent, 0.0, 99.0, "PERCENT", "The smallest change that counts (3)");
+  add_number(command, "--threshold", options.threshold_percent, 0.0, 99.0, "PERCENT",
+             "The smallest change that counts (3)");
   command.add_flag("--strict", options.strict, "Exit 5 if a case is inconclusive");
   command.add_option("--format", options.format, "How to print the comparison (text)")
-      ->check(CLI::IsMember({"text", "json", "md", "junit"}))->type_name("");
+      ->check(CLI::IsMember({"text", "json", "md", "junit"}))
+      ->type_name("");
 }
 
 /// CLI11 lists what it did not expect; the user wants to know what was meant.
@@ -120,9 +134,11 @@ void add_compare_options(CLI::App& command, CompareOptions& options) {
     for (const CLI::Option* option : command.get_options()) {
       for (const auto& name : option->get_lnames()) names.push_back("--" + name);
     }
-    throw InputError("unknown option '" + printable(extra) + "'. " + suggest(extra.substr(0, extra.find('=')), names));
+    throw InputError("unknown option '" + printable(extra) + "'. " +
+                     suggest(extra.substr(0, extra.find('=')), names));
   }
-  if (&command != &app) throw InputError(command.get_name() + " takes no argument '" + printable(extra) + "'");
+  if (&command != &app)
+    throw InputError(command.get_name() + " takes no argument '" + printable(extra) + "'");
   for (const CLI::App* known : app.get_subcommands({})) names.push_back(known->get_name());
   throw InputError("unknown command '" + printable(extra) + "'. " + suggest(extra, names));
 }
@@ -140,7 +156,8 @@ Exit dispatch(int argc, char** argv) {
   devices.footer("Example:\n  clgauge devices --json");
 
   ListOptions list_options;
-  CLI::App& list = *app.add_subcommand("list", "List the benchmarks with their axes, or the cases of a suite");
+  CLI::App& list =
+      *app.add_subcommand("list", "List the benchmarks with their axes, or the cases of a suite");
   add_patterns(list, list_options.patterns);
   add_optional(list, "--suite", list_options.suite, "NAME|FILE", "List this suite's cases");
   list.add_flag("--json", list_options.json, "Print JSON");
@@ -150,7 +167,8 @@ Exit dispatch(int argc, char** argv) {
   CLI::App& run = *app.add_subcommand("run", "Measure, check and save");
   add_run_options(run, run_options);
   run.add_flag("--resume", run_options.resume, "Do what the file of -o still lacks")->needs("--output");
-  add_optional(run, "--baseline", run_options.baseline, "FILE", "Repeat this file's run, and compare with it");
+  add_optional(run, "--baseline", run_options.baseline, "FILE",
+               "Repeat this file's run, and compare with it");
   add_compare_options(run, run_options.compare);
   for (const char* name : {"--threshold", "--strict", "--format"}) run.get_option(name)->needs("--baseline");
   run.footer(run_examples);
@@ -203,7 +221,8 @@ int main(int argc, char** argv) {
   };
   try {
     const Exit code = clgauge::dispatch(argc, argv);
-    if (code == Exit::ok && std::ferror(stdout) != 0) return end(Exit::incomplete, "cannot write to standard output");
+    if (code == Exit::ok && std::ferror(stdout) != 0)
+      return end(Exit::incomplete, "cannot write to standard output");
     return static_cast<int>(code);
   } catch (const clgauge::InputError& error) {
     return end(Exit::bad_input, error.what());

@@ -24,7 +24,9 @@ void Progress::say(const std::string& line) {
   std::fputs((line + "\n").c_str(), stderr);
 }
 
-void Progress::warn(const std::string& text) { say(screen_.paint("warning: ", Tint::caution) + printable(text)); }
+void Progress::warn(const std::string& text) {
+  say(screen_.paint("warning: ", Tint::caution) + printable(text));
+}
 
 size_t Progress::rounds_left() const {
   size_t rounds = 0;
@@ -46,7 +48,8 @@ void Progress::starting(const Result& result) {
   current_ = printable(tasks_[&result].side + result.device + " " + label(result.which));
   current_time_ = {};
   const std::string round = fmt::format("round {}", result.rounds.size() + 1);
-  if (std::exchange(current_round_, round) != round && screen_.columns == 0 && !result.rounds.empty() && done_ > 0) {
+  if (std::exchange(current_round_, round) != round && screen_.columns == 0 && !result.rounds.empty() &&
+      done_ > 0) {
     say(fmt::format("{}, about {} left", round, clock_text(seconds_left())));
   }
   tick();
@@ -55,7 +58,8 @@ void Progress::starting(const Result& result) {
 void Progress::tick() {
   if (screen_.columns == 0) return;
   const size_t columns = std::max<size_t>(Screen::of(stderr).columns, 2);
-  const double share = static_cast<double>(done_) / static_cast<double>(std::max<size_t>(done_ + rounds_left(), 1));
+  const double share =
+      static_cast<double>(done_) / static_cast<double>(std::max<size_t>(done_ + rounds_left(), 1));
   const size_t cells = std::min<size_t>(24, columns / 4);
   std::string filled;
   std::string empty;
@@ -63,10 +67,13 @@ void Progress::tick() {
     const bool is_done = static_cast<double>(i) + 0.5 < share * static_cast<double>(cells);
     (is_done ? filled : empty) += is_done ? "━" : "─";
   }
-  std::string text = fmt::format(" {:3.0f}%  {}  {}  {}", 100 * share, done_ > 0 ? clock_text(seconds_left()) + " left" : "starting",
-                                 current_round_, current_);
+  std::string text =
+      fmt::format(" {:3.0f}%  {}  {}  {}", 100 * share,
+                  done_ > 0 ? clock_text(seconds_left()) + " left" : "starting", current_round_, current_);
   text.resize(std::min(text.size(), columns - cells - 1));
-  std::fputs(("\r" + screen_.paint(filled, Tint::good) + screen_.paint(empty, Tint::dim) + text + "\x1b[K").c_str(), stderr);
+  std::fputs(
+      ("\r" + screen_.paint(filled, Tint::good) + screen_.paint(empty, Tint::dim) + text + "\x1b[K").c_str(),
+      stderr);
   bar_shown_ = true;
 }
 
@@ -80,8 +87,8 @@ void Progress::finished(const Result& result) {
   const auto value = result.value();
   const std::string outcome = value ? fmt::format("{:>9} {}", figure(*value), result.unit)
                                     : fmt::format("{}: {}", to_string(result.status), result.message);
-  say(fmt::format("{} {:<52} {}", screen_.paint(fmt::format("{}{:<9}", task.side, result.device), Tint::dim), label(result.which),
-                  screen_.paint(outcome, tint_of(result.status))));
+  say(fmt::format("{} {:<52} {}", screen_.paint(fmt::format("{}{:<9}", task.side, result.device), Tint::dim),
+                  label(result.which), screen_.paint(outcome, tint_of(result.status))));
 }
 
 }  // namespace clgauge

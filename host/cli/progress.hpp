@@ -8,7 +8,8 @@
 
 namespace clgauge {
 
-/// Shows a run on stderr: a line for each result as it first arrives, and on a terminal a bar with the time left.
+/// Shows a run on stderr: a line for each result as it first arrives, and on a terminal a bar with the time
+/// left.
 class Progress final : public Listener {
  public:
   Progress() = default;

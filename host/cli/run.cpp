@@ -14,14 +14,17 @@ namespace {
 std::optional<Results> load_baseline(const RunOptions& options, const std::filesystem::path& output) {
   if (!options.baseline) return std::nullopt;
   if (std::error_code absent; std::filesystem::equivalent(*options.baseline, output, absent)) {
-    throw InputError("-o would overwrite the baseline, " + printable(*options.baseline) + ". Name another file");
+    throw InputError("-o would overwrite the baseline, " + printable(*options.baseline) +
+                     ". Name another file");
   }
   return load_results(*options.baseline);
 }
 
-RunSetup set_up(const RunOptions& options, const std::filesystem::path& output, const std::optional<Results>& baseline) {
+RunSetup set_up(const RunOptions& options, const std::filesystem::path& output,
+                const std::optional<Results>& baseline) {
   if (options.resume) return set_up_resume(options, os::environment(), load_results(output));
-  return baseline ? set_up_repeat(options, os::environment(), *baseline) : set_up_run(options, os::environment());
+  return baseline ? set_up_repeat(options, os::environment(), *baseline)
+                  : set_up_run(options, os::environment());
 }
 
 /// Spends further rounds on the cases that are suspect or inconclusive.
@@ -35,7 +38,8 @@ void look_again(Campaign& campaign, const Results& baseline, double threshold_pe
       chosen.insert(pair.after);
       progress.expect(*pair.after, wanted - pair.after->rounds.size());
     }
-    if (!chosen.empty()) progress.say(fmt::format("Further rounds for {} in doubt", counted(chosen.size(), "case")));
+    if (!chosen.empty())
+      progress.say(fmt::format("Further rounds for {} in doubt", counted(chosen.size(), "case")));
     campaign.extend(chosen, looks + 1);
   }
 }
@@ -49,7 +53,8 @@ Exit run_command(const RunOptions& options) {
   RunSetup setup = set_up(options, output, baseline);
   const os::TempFolder store;
   Progress progress;
-  Campaign campaign(std::move(setup.results), setup.targets, campaign_options(options, output, store), progress);
+  Campaign campaign(std::move(setup.results), setup.targets, campaign_options(options, output, store),
+                    progress);
   announce(campaign, progress);
   try {
     while (campaign.run_next_round()) continue;
@@ -71,7 +76,8 @@ Exit run_command(const RunOptions& options) {
   progress.say("");
   if (saved) say_where(results, output, progress);
   if (saved && !results.complete) {
-    progress.say("The run is incomplete. To do the rest: clgauge run --resume -o " + printable(shell_word(output.string())));
+    progress.say("The run is incomplete. To do the rest: clgauge run --resume -o " +
+                 printable(shell_word(output.string())));
   }
   return unless_lost(code, saved);
 }

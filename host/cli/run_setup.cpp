@@ -17,7 +17,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Choice choice_of(const RunOptions& options) { return {options.patterns, options.variants, parse_settings(options.settings)}; }
+Choice choice_of(const RunOptions& options) {
+  return {options.patterns, options.variants, parse_settings(options.settings)};
+}
 
 std::string kernel_dir_of(const RunOptions& options) {
   KernelFiles{options.kernel_dir}.validate();
@@ -30,25 +32,30 @@ uint64_t rounds_for(const DeviceInfo& device, const RunOptions& options, uint64_
 }
 
 Discovery discover_for(const RunOptions& options, const os::Environment& environment) {
-  return discover(backends_for(options.devices), environment, start_timeout(Seconds{options.timeout_seconds}));
+  return discover(backends_for(options.devices), environment,
+                  start_timeout(Seconds{options.timeout_seconds}));
 }
 
 RunInfo begin_run(const RunOptions& options, const os::Environment& environment, const Discovery& found) {
   RunInfo run = describe_run(environment);
   run.device_selectors = options.devices;
   run.kernel_dir = kernel_dir_of(options);
-  const bool has_opencl = std::ranges::any_of(found.targets, [](const Target& target) { return target.info.backend == "opencl"; });
+  const bool has_opencl = std::ranges::any_of(
+      found.targets, [](const Target& target) { return target.info.backend == "opencl"; });
   for (const Absence& absence : found.absences) {
-    if (absence.is_fault || (absence.backend == "opencl" && !has_opencl)) run.warnings.push_back(absence.text);
+    if (absence.is_fault || (absence.backend == "opencl" && !has_opencl))
+      run.warnings.push_back(absence.text);
   }
   return run;
 }
 
 /// The model's results for a device of its own; for any other device, those of the same backend.
-std::map<Case, const Result*> precedents(const Results& model, const DeviceInfo* own, const std::string& backend) {
+std::map<Case, const Result*> precedents(const Results& model, const DeviceInfo* own,
+                                         const std::string& backend) {
   std::map<Case, const Result*> found;
   for (const Result& result : model.results) {
-    if (own != nullptr ? result.device == own->id : runs_on(result.which, backend)) found.emplace(result.which, &result);
+    if (own != nullptr ? result.device == own->id : runs_on(result.which, backend))
+      found.emplace(result.which, &result);
   }
   return found;
 }
@@ -60,8 +67,8 @@ bool is_runnable(const Case& which) {
 }
 
 /// Takes over what the model settled for a device: its rounds, and each case's kernel parameters.
-void enlist_like(Results& results, const Target& target, const std::vector<Case>& cases, const RunOptions& options,
-                 const Results& model, const DeviceInfo* own) {
+void enlist_like(Results& results, const Target& target, const std::vector<Case>& cases,
+                 const RunOptions& options, const Results& model, const DeviceInfo* own) {
   uint64_t rounds = rounds_for(target.info, options, Suite{}.rounds);
   if (own != nullptr && model.run.rounds.contains(own->id)) {
     const uint64_t models = std::clamp<uint64_t>(model.run.rounds.at(own->id), 1, most_rounds);
@@ -83,7 +90,9 @@ void enlist_like(Results& results, const Target& target, const std::vector<Case>
 void require_same_run(const RunOptions& options, const Results& unfinished) {
   const RunInfo& run = unfinished.run;
   const auto require = [](bool same, const std::string& what) {
-    if (!same) throw InputError("--resume: the run was started with other " + what + ". Give the same options, or none");
+    if (!same)
+      throw InputError("--resume: the run was started with other " + what +
+                       ". Give the same options, or none");
   };
   require(options.seed.value_or(run.seed) == run.seed, "inputs (--seed)");
   require(options.suite.value_or(run.suite) == run.suite, "cases (--suite)");
@@ -93,14 +102,17 @@ void require_same_run(const RunOptions& options, const Results& unfinished) {
     if (!run.rounds.contains(device.id) || run.rounds.at(device.id) > most_rounds) {
       throw InputError("--resume: the file does not say how many rounds were planned");
     }
-    require(device.backend == "cpu" || options.rounds.value_or(run.rounds.at(device.id)) == run.rounds.at(device.id), "--rounds");
+    require(device.backend == "cpu" ||
+                options.rounds.value_or(run.rounds.at(device.id)) == run.rounds.at(device.id),
+            "--rounds");
   }
 
   const Choice choice = choice_of(options);
   std::set<Case> cases;
   for (const Result& result : unfinished.results) {
     if (!is_runnable(result.which) || find_benchmark(result.which.benchmark)->revision != result.revision) {
-      throw InputError("--resume: " + label(result.which) + " is not the same in this clgauge. Start a new run");
+      throw InputError("--resume: " + label(result.which) +
+                       " is not the same in this clgauge. Start a new run");
     }
     require(choice.admits(result.which), "benchmarks or variants");
     cases.insert(result.which);
@@ -160,7 +172,8 @@ RunSetup set_up_repeat(const RunOptions& options, const os::Environment& environ
   run.seed = options.seed.value_or(model.run.seed);
   run.sample_seconds = suite ? suite->sample_seconds : std::clamp(model.run.sample_seconds, 0.0, 60.0);
 
-  const auto candidates = options.devices.empty() ? found.targets : select_targets(found, options.devices, model.devices);
+  const auto candidates =
+      options.devices.empty() ? found.targets : select_targets(found, options.devices, model.devices);
   const auto again = find_again(model.devices, candidates);
   for (const Target& target : candidates) {
     const auto position = static_cast<size_t>(std::ranges::find(again, &target) - again.begin());
@@ -180,26 +193,30 @@ RunSetup set_up_resume(const RunOptions& options, const os::Environment& environ
   KernelFiles{unfinished.run.kernel_dir}.validate();
   RunSetup setup{std::move(unfinished), {}};
   RunInfo& run = setup.results.run;
-  const Discovery found = discover(backends_for(run.device_selectors), environment, start_timeout(Seconds{options.timeout_seconds}));
+  const Discovery found = discover(backends_for(run.device_selectors), environment,
+                                   start_timeout(Seconds{options.timeout_seconds}));
   const auto again = find_again(setup.results.devices, found.targets);
   for (size_t i = 0; i < again.size(); ++i) {
     const DeviceInfo& device = setup.results.devices[i];
     if (again[i] == nullptr) {
       run.warnings.push_back(device.id + " was not there when the run was resumed");
     } else if (again[i]->info.name != device.name || again[i]->info.driver != device.driver) {
-      throw InputError(printable(fmt::format("--resume: {} was {} with driver {}, and is now {} with {}. Start a new run", device.id,
-                                   device.name, device.driver, again[i]->info.name, again[i]->info.driver)));
+      throw InputError(printable(
+          fmt::format("--resume: {} was {} with driver {}, and is now {} with {}. Start a new run", device.id,
+                      device.name, device.driver, again[i]->info.name, again[i]->info.driver)));
     } else {
       setup.targets.emplace_back(*again[i]).info.id = device.id;
     }
   }
-  if (describe_run(environment).environment != run.environment) run.warnings.emplace_back("the run was resumed with other driver variables");
+  if (describe_run(environment).environment != run.environment)
+    run.warnings.emplace_back("the run was resumed with other driver variables");
   setup.results.complete = false;
   return setup;
 }
 
 fs::path choose_output(const std::optional<std::string>& named) {
-  const std::string stem = fmt::format("clgauge-{}-{:%Y%m%d-%H%M%S}", os::host_name(), fmt::localtime(std::time(nullptr)));
+  const std::string stem =
+      fmt::format("clgauge-{}-{:%Y%m%d-%H%M%S}", os::host_name(), fmt::localtime(std::time(nullptr)));
   fs::path path = named.value_or(stem + ".json");
   for (int copy = 2; !named && fs::exists(path); ++copy) path = fmt::format("{}-{}.json", stem, copy);
   try {

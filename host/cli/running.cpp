@@ -14,7 +14,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool has_failure(const Results& results) { return std::ranges::any_of(results.results, is_failure, &Result::status); }
+bool has_failure(const Results& results) {
+  return std::ranges::any_of(results.results, is_failure, &Result::status);
+}
 
 /// "31 ok, 2 unsupported".
 std::string tally(const Results& results) {
@@ -29,7 +31,9 @@ std::string tally(const Results& results) {
 /// The results are still in memory, and another disk may have room.
 void rescue(const Results& results, const fs::path& output, Progress& progress) {
   try {
-    const fs::path spare = fs::temp_directory_path() / fmt::format("clgauge-rescued-{}-{}", std::time(nullptr), output.filename().string());
+    const fs::path spare =
+        fs::temp_directory_path() /
+        fmt::format("clgauge-rescued-{}-{}", std::time(nullptr), output.filename().string());
     os::replace_file(spare, {results_text(results)}, os::Flush::to_disk);
     progress.warn("the results are in " + spare.string() + " instead");
   } catch (const std::system_error& error) {
@@ -39,7 +43,8 @@ void rescue(const Results& results, const fs::path& output, Progress& progress) 
 
 }  // namespace
 
-Campaign::Options campaign_options(const RunOptions& options, const fs::path& output, const os::TempFolder& store) {
+Campaign::Options campaign_options(const RunOptions& options, const fs::path& output,
+                                   const os::TempFolder& store) {
   fs::path dump_dir;
   if (!options.dump_dir.empty()) {
     try {
@@ -59,8 +64,9 @@ void announce(const Campaign& campaign, Progress& progress, const std::string& s
   for (const Result& result : results.results) progress.expect(result, campaign.rounds_left(result), side);
   for (const DeviceInfo& device : results.devices) {
     const auto cases = static_cast<size_t>(std::ranges::count(results.results, device.id, &Result::device));
-    progress.say(printable(fmt::format("{}{:<9} {}: {} of {}, {}", side, device.id, device.name, counted(cases, "case"),
-                                       results.run.suite, counted(results.run.rounds.at(device.id), "round"))));
+    progress.say(printable(fmt::format("{}{:<9} {}: {} of {}, {}", side, device.id, device.name,
+                                       counted(cases, "case"), results.run.suite,
+                                       counted(results.run.rounds.at(device.id), "round"))));
   }
 }
 
@@ -76,9 +82,10 @@ bool save(Campaign& campaign, const fs::path& output, Progress& progress) {
 }
 
 void say_where(const Results& results, const fs::path& output, Progress& progress) {
-  progress.say(fmt::format("{} in {}. Results are in {}", tally(results), clock_text(results.run.duration_seconds),
-                           printable(output.string())));
-  if (has_failure(results)) progress.say("The evidence for a bug report is in " + printable(output.string()) + ".failures");
+  progress.say(fmt::format("{} in {}. Results are in {}", tally(results),
+                           clock_text(results.run.duration_seconds), printable(output.string())));
+  if (has_failure(results))
+    progress.say("The evidence for a bug report is in " + printable(output.string()) + ".failures");
 }
 
 Exit exit_code_of(const Results& results) {

@@ -12,7 +12,8 @@
 namespace clgauge {
 
 /// Makes the folder for `--dump`. Throws InputError if it cannot.
-Campaign::Options campaign_options(const RunOptions& options, const std::filesystem::path& output, const os::TempFolder& store);
+Campaign::Options campaign_options(const RunOptions& options, const std::filesystem::path& output,
+                                   const os::TempFolder& store);
 
 /// Says what is about to run, and gives the progress bar its length.
 /// `side` begins each of the campaign's lines.
@@ -23,7 +24,9 @@ bool save(Campaign& campaign, const std::filesystem::path& output, Progress& pro
 void say_where(const Results& results, const std::filesystem::path& output, Progress& progress);
 
 /// Results that could not be saved make a run incomplete, which only a failure outranks.
-constexpr Exit unless_lost(Exit code, bool saved) { return saved || code == Exit::failure ? code : Exit::incomplete; }
+constexpr Exit unless_lost(Exit code, bool saved) {
+  return saved || code == Exit::failure ? code : Exit::incomplete;
+}
 
 /// The exit code of a run that is not compared with another.
 Exit exit_code_of(const Results& results);

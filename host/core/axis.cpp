@@ -26,8 +26,10 @@ std::vector<Value> parse_series(std::string_view text, size_t dots) {
   const auto first = parse_integer(text.substr(0, dots));
   const auto last = parse_integer(tail.substr(0, sign));
   const auto step = has_step ? parse_integer(tail.substr(sign + 1)) : 1;
-  if (!first || !last || !step || *first > *last || *step < (geometric ? 2 : 1) || (geometric && *first < 1)) {
-    throw InputError(fmt::format("'{}' is not a rising series such as 1..33, 0..64+16 or 4KiB..1GiB*4", text));
+  if (!first || !last || !step || *first > *last || *step < (geometric ? 2 : 1) ||
+      (geometric && *first < 1)) {
+    throw InputError(
+        fmt::format("'{}' is not a rising series such as 1..33, 0..64+16 or 4KiB..1GiB*4", text));
   }
   std::vector<Value> values;
   for (int64_t value = *first; value <= *last; value = geometric ? value * *step : value + *step) {

@@ -75,7 +75,8 @@ bool Case::operator<(const Case& other) const {
 
 Params Case::problem() const {
   Params fixed = params;
-  std::erase_if(fixed, [](const auto& param) { return param.first == "threads" || is_kernel_parameter(param.first); });
+  std::erase_if(
+      fixed, [](const auto& param) { return param.first == "threads" || is_kernel_parameter(param.first); });
   return fixed;
 }
 
@@ -85,7 +86,9 @@ std::string Case::file_name(std::string_view device) const {
   std::string safe = name.substr(0, 180);
   const auto make_safe = [](std::string& text) {
     for (char& letter : text) {
-      if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '.' && letter != '_' && letter != '=') letter = '-';
+      if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '.' && letter != '_' &&
+          letter != '=')
+        letter = '-';
     }
   };
   make_safe(safe);

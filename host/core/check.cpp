@@ -39,7 +39,9 @@ bool holds_poison(std::span<const std::byte> bytes, int64_t offset) {
 }
 
 void Comparison::add(std::span<const std::byte> actual) {
-  visit(type_, [&]<class T>(T) { add_elements(reinterpret_cast<const T*>(actual.data()), actual.size() / sizeof(T)); });
+  visit(type_, [&]<class T>(T) {
+    add_elements(reinterpret_cast<const T*>(actual.data()), actual.size() / sizeof(T));
+  });
 }
 
 template <class T>
@@ -52,7 +54,8 @@ void Comparison::add_elements(const T* actual, size_t count) {
   size_t unwritten = 0;
   double worst = worst_error_;
 
-#pragma omp parallel for schedule(static) reduction(+ : wrong, unwritten) reduction(max : worst) if (count > block_elements)
+#pragma omp parallel for schedule(static) reduction(+ : wrong, unwritten) \
+    reduction(max : worst) if (count > block_elements)
   for (size_t first = 0; first < count; first += block_elements) {
     const size_t last = std::min(count, first + block_elements);
     size_t at = (base + first) % period;
@@ -73,7 +76,9 @@ void Comparison::add_elements(const T* actual, size_t count) {
   for (size_t i = 0; wrong > 0 && i < count && differences_.size() < differences_kept; ++i) {
     const T want = expected[(base + i) % period];
     if (error_of(actual[i], want) <= limit) continue;
-    const auto text = [&](const T& value) { return is_poison(value, base + i) ? "poison" : fmt::format("{}", value); };
+    const auto text = [&](const T& value) {
+      return is_poison(value, base + i) ? "poison" : fmt::format("{}", value);
+    };
     differences_.push_back({buffer_, static_cast<int64_t>(base + i), text(want), text(actual[i])});
   }
   compared_ += count;
@@ -96,9 +101,13 @@ void Comparison::add_guard(std::span<const std::byte> guard, int64_t offset) {
 
 std::string Comparison::message() const {
   const Difference& first = differences_.at(0);
-  const std::string example = fmt::format("{}[{}] is {}, expected {}", buffer_, first.index, first.actual, first.expected);
-  if (wrong_ == 0) return fmt::format("the device wrote outside '{}', which has {} elements: {}", buffer_, compared_, example);
-  if (unwritten_ == compared_) return fmt::format("the device reported success and wrote nothing: {}", example);
+  const std::string example =
+      fmt::format("{}[{}] is {}, expected {}", buffer_, first.index, first.actual, first.expected);
+  if (wrong_ == 0)
+    return fmt::format("the device wrote outside '{}', which has {} elements: {}", buffer_, compared_,
+                       example);
+  if (unwritten_ == compared_)
+    return fmt::format("the device reported success and wrote nothing: {}", example);
   std::string text = fmt::format("{} of {} elements {} wrong", wrong_, compared_, wrong_ == 1 ? "is" : "are");
   if (unwritten_ > 0) text += fmt::format(" ({} never written)", unwritten_);
   text += ": " + example;

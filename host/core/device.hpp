@@ -48,6 +48,7 @@ struct Argument {
   const Memory* memory = nullptr;
   uint64_t scalar = 0;
   size_t size = 0;
+  bool is_iterations = false;  ///< A peak kernel's loop count.
 };
 
 /// A launch, in whole work-groups.
@@ -69,7 +70,8 @@ class Device : public Resource {
   virtual std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) = 0;
   virtual std::unique_ptr<Program> compile(const KernelSource& source) = 0;
 
-  virtual void launch(Lane lane, const Program& program, Geometry geometry, std::span<const Argument> arguments) = 0;
+  virtual void launch(Lane lane, const Program& program, Geometry geometry,
+                      std::span<const Argument> arguments) = 0;
   virtual void upload(Lane lane, const Memory& to, size_t offset, HostSpan from) = 0;
   virtual void download(Lane lane, HostSpan to, const Memory& from, size_t offset) = 0;
   virtual void copy(Lane lane, const Memory& to, const Memory& from, size_t bytes) = 0;

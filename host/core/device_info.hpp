@@ -16,6 +16,7 @@ struct DeviceInfo {
   std::string name;
   std::string vendor;
   std::string driver;
+  std::string driver_file;  ///< The ICD's library.
   std::string platform;
   std::optional<std::string> uuid;
   std::optional<std::string> pci;

@@ -32,7 +32,8 @@ bool selects(const std::string& selector, const DeviceInfo& device) {
   if (!backend_in(wanted).empty()) return wanted == device.backend || wanted == device.id;
   // nvidia-smi writes GPU-<uuid> and eight digits of PCI domain; lspci writes no domain.
   const bool by_uuid = device.uuid && (wanted == *device.uuid || wanted == "gpu-" + *device.uuid);
-  const bool by_pci = device.pci && (wanted == *device.pci || wanted == "0000" + *device.pci || "0000:" + wanted == *device.pci);
+  const bool by_pci = device.pci && (wanted == *device.pci || wanted == "0000" + *device.pci ||
+                                     "0000:" + wanted == *device.pci);
   const bool by_name = !wanted.empty() && lower_case(device.name).find(wanted) != std::string::npos;
   return wanted == "all" || by_uuid || by_pci || by_name;
 }

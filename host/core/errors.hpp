@@ -28,12 +28,14 @@ struct GroupTooLarge : Unsupported {
 
 struct LocalMemoryTooLarge : Unsupported {
   LocalMemoryTooLarge(size_t asked, size_t limit)
-      : Unsupported("needs " + std::to_string(asked) + " bytes of local memory; the limit is " + std::to_string(limit)) {}
+      : Unsupported("needs " + std::to_string(asked) + " bytes of local memory; the limit is " +
+                    std::to_string(limit)) {}
 };
 
 /// The driver's compiler rejected a kernel.
 struct BuildFailure : std::runtime_error {
-  BuildFailure(const std::string& message, std::string log) : std::runtime_error(message), log(std::move(log)) {}
+  BuildFailure(const std::string& message, std::string log)
+      : std::runtime_error(message), log(std::move(log)) {}
   std::string log;
 };
 

@@ -9,7 +9,8 @@ namespace {
 const Benchmark& benchmark_of(const Job& job) {
   const Benchmark* benchmark = find_benchmark(job.which.benchmark);
   if (benchmark == nullptr || benchmark->find_variant(job.which.variant) == nullptr) {
-    throw Unsupported("this clgauge has no " + job.which.benchmark + " with the variant " + job.which.variant);
+    throw Unsupported("this clgauge has no " + job.which.benchmark + " with the variant " +
+                      job.which.variant);
   }
   return *benchmark;
 }
@@ -63,7 +64,7 @@ Description describe(const Job& job, const DeviceInfo& device) {
   Outcome outcome;
   Run run(benchmark, job, device, outcome, nullptr, {});
   benchmark.body(run);
-  return {run.kernel_sources(), outcome.kernel_parameters};
+  return run.description();
 }
 
 }  // namespace clgauge

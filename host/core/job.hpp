@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/result.hpp"
 
 namespace clgauge {
-
-class Workbench;
 
 /// One round of one case, as a worker is asked for it.
 struct Job {
@@ -29,12 +28,13 @@ using Observer = std::function<void(const std::string& stage, const Outcome& so_
 Outcome execute(const Job& job, Workbench& workbench, const Observer& observer = {});
 
 struct Description {
+  std::vector<ArraySpec> arrays;
   std::vector<KernelSource> kernels;
   std::map<std::string, int64_t> kernel_parameters;
 };
 
-/// What a job would compile on a device with these facts. It needs no driver, and allocates nothing.
-/// Throws Unsupported if the case does not fit the device.
+/// What a job would allocate and compile on a device with these facts. It needs no driver, and allocates
+/// nothing. Throws Unsupported if the case does not fit the device.
 Description describe(const Job& job, const DeviceInfo& device);
 
 }  // namespace clgauge

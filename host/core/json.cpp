@@ -29,12 +29,14 @@ bool is_too_deep(std::string_view text) {
 
 nlohmann::json parse_or_explain(std::string_view text, const std::string& origin) {
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) throw InputError(origin + " is empty");
-  if (is_too_deep(text)) throw InputError(origin + " is nested more than " + std::to_string(depth_limit) + " deep");
+  if (is_too_deep(text))
+    throw InputError(origin + " is nested more than " + std::to_string(depth_limit) + " deep");
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
     const auto* syntax = dynamic_cast<const nlohmann::json::parse_error*>(&error);
-    if (syntax != nullptr && syntax->byte > text.size()) throw InputError(origin + " is truncated: its JSON does not end");
+    if (syntax != nullptr && syntax->byte > text.size())
+      throw InputError(origin + " is truncated: its JSON does not end");
     const std::string_view detail = error.what();
     throw InputError(origin + " is not JSON in UTF-8:" + printable(detail.substr(detail.find(']') + 1, 200)));
   }
@@ -42,7 +44,8 @@ nlohmann::json parse_or_explain(std::string_view text, const std::string& origin
 
 }  // namespace
 
-void JsonIn::parse(std::string_view text, const std::string& origin, const std::function<void(const JsonIn&)>& use) {
+void JsonIn::parse(std::string_view text, const std::string& origin,
+                   const std::function<void(const JsonIn&)>& use) {
   const nlohmann::json root = parse_or_explain(text, origin);
   use(JsonIn{root, origin, ""});
 }
@@ -56,15 +59,18 @@ void JsonIn::load(const std::filesystem::path& path, std::string_view format, in
     throw InputError(error.what());
   }
   parse(text, path.string(), [&](const JsonIn& root) {
-    if (!root.value_->is_object() || !root.value_->contains("format") || root.value_->at("format") != format) {
-      throw InputError(path.string() + R"( is another kind of file: it lacks "format": ")" + std::string(format) + '"');
+    if (!root.value_->is_object() || !root.value_->contains("format") ||
+        root.value_->at("format") != format) {
+      throw InputError(path.string() + R"( is another kind of file: it lacks "format": ")" +
+                       std::string(format) + '"');
     }
     int64_t version = 0;
     root.required("version", version);
     if (version < 1) root.at("version").reject("must be 1 or more");
     if (version > newest_version) {
-      throw InputError(path.string() + " has format version " + std::to_string(version) + ", from a newer clgauge; this one reads up to " +
-                       std::to_string(newest_version) + ". Update clgauge to read it");
+      throw InputError(path.string() + " has format version " + std::to_string(version) +
+                       ", from a newer clgauge; this one reads up to " + std::to_string(newest_version) +
+                       ". Update clgauge to read it");
     }
     use(root);
   });
@@ -93,12 +99,14 @@ JsonIn JsonIn::at(const std::string& key) const {
 
 void JsonIn::each_item(const std::function<void(const JsonIn&)>& use) const {
   require(is_array(), "an array");
-  for (size_t i = 0; i < value_->size(); ++i) use(JsonIn{(*value_)[i], *origin_, path_ + "[" + std::to_string(i) + "]"});
+  for (size_t i = 0; i < value_->size(); ++i)
+    use(JsonIn{(*value_)[i], *origin_, path_ + "[" + std::to_string(i) + "]"});
 }
 
 void JsonIn::each_member(const std::function<void(const std::string&, const JsonIn&)>& use) const {
   require(value_->is_object(), "an object");
-  for (const auto& member : value_->items()) use(member.key(), JsonIn{member.value(), *origin_, path_ + "." + member.key()});
+  for (const auto& member : value_->items())
+    use(member.key(), JsonIn{member.value(), *origin_, path_ + "." + member.key()});
 }
 
 bool JsonIn::is_array() const { return value_->is_array(); }

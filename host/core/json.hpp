@@ -20,7 +20,8 @@ namespace clgauge {
 class JsonIn {
  public:
   /// Parses `text` and hands its root to `use`. `origin` begins every error message.
-  static void parse(std::string_view text, const std::string& origin, const std::function<void(const JsonIn&)>& use);
+  static void parse(std::string_view text, const std::string& origin,
+                    const std::function<void(const JsonIn&)>& use);
   /// The same for a file, whose fields `format` and `version` must say that this release can read it.
   static void load(const std::filesystem::path& path, std::string_view format, int64_t newest_version,
                    const std::function<void(const JsonIn&)>& use);

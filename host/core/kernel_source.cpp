@@ -27,7 +27,8 @@ std::string KernelSource::key() const { return stable_hash_hex(text) + " " + joi
 
 KernelSource KernelFiles::source(const std::string& backend, const std::string& file, const std::string& name,
                                  const Defines& defines) const {
-  KernelSource source{file, name, expand("prelude/" + backend + ".h", 0) + expand(file, 0), language_options(backend)};
+  KernelSource source{file, name, expand("prelude/" + backend + ".h", 0) + expand(file, 0),
+                      language_options(backend)};
   for (const auto& [macro, value] : defines) source.options.push_back(fmt::format("-D{}={}", macro, value));
   return source;
 }
@@ -38,7 +39,8 @@ std::string KernelFiles::expand(const std::string& file, int depth) const {
   if (depth > include_depth_limit) throw BuildFailure(file + " includes itself, or is nested too deeply", "");
   const bool replaced = !user_folder_.empty() && fs::exists(user_folder_ / file);
   std::string contents = os::read_file((replaced ? user_folder_ : paths::kernels()) / file, file_limit_mib);
-  if (constexpr std::string_view bom = "\xEF\xBB\xBF"; contents.starts_with(bom)) contents.erase(0, bom.size());
+  if (constexpr std::string_view bom = "\xEF\xBB\xBF"; contents.starts_with(bom))
+    contents.erase(0, bom.size());
   std::erase(contents, '\r');
 
   std::string text = fmt::format("#line 1 \"{}\"\n", file);
@@ -57,13 +59,15 @@ std::string KernelFiles::expand(const std::string& file, int depth) const {
 
 void KernelFiles::validate() const {
   if (user_folder_.empty()) return;
-  if (!fs::is_directory(user_folder_)) throw InputError("--kernel-dir: " + user_folder_.string() + " is not a folder");
+  if (!fs::is_directory(user_folder_))
+    throw InputError("--kernel-dir: " + user_folder_.string() + " is not a folder");
   const fs::path own = paths::kernels();
   for (const auto& entry : fs::recursive_directory_iterator(own)) {
     if (entry.is_regular_file() && fs::exists(user_folder_ / entry.path().lexically_relative(own))) return;
   }
-  throw InputError(fmt::format("--kernel-dir: {} replaces no kernel. Lay it out like {}: math/gemm.cl, for example",
-                               user_folder_.string(), own.string()));
+  throw InputError(
+      fmt::format("--kernel-dir: {} replaces no kernel. Lay it out like {}: math/gemm.cl, for example",
+                  user_folder_.string(), own.string()));
 }
 
 }  // namespace clgauge

@@ -12,7 +12,8 @@ class Run;
 /// With rotation or `timing=total` an array's memory changes, so the launch asks for it each time.
 using LibrarySetup = Launch (*)(Run&);
 
-/// A constant of this type, in a backend, supplies a variant that a host file declares with `Variant::library`.
+/// A constant of this type, in a backend, supplies a variant that a host file declares with
+/// `Variant::library`.
 struct LibraryVariant {
   LibraryVariant(const std::string& benchmark, const std::string& variant, LibrarySetup setup);
 

@@ -44,7 +44,8 @@ size_t Run::Measurement::copies_to_place() {
   size_t footprint = 0;
   for (const Array& array : run_->arrays_) footprint += array.allocated_bytes();
   const size_t copies = divide_up(cache_defeating_bytes, footprint);
-  if (copies == 1 || (copies <= most_copies && copies * footprint <= run_->device().memory_bytes / 2)) return copies;
+  if (copies == 1 || (copies <= most_copies && copies * footprint <= run_->device().memory_bytes / 2))
+    return copies;
   run_->note("the data is small enough to be served from a cache");
   return 1;
 }
@@ -87,7 +88,8 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
   Queue queue(device);
   size_t slice_pieces = 1;
   const auto launch_slice = [&](size_t first) {
-    launch(queue, {static_cast<uint32_t>(first), static_cast<uint32_t>(std::min(slice_pieces, pieces - first))});
+    launch(queue,
+           {static_cast<uint32_t>(first), static_cast<uint32_t>(std::min(slice_pieces, pieces - first))});
   };
   const auto launch_all = [&] {
     for (size_t first = 0; first < pieces; first += slice_pieces) launch_slice(first);
@@ -95,11 +97,13 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
 
   const Sampler first_slice(device, [&] { launch_slice(0); }, false);
   round_.cold_start["first_launch"] = first_slice.once().count();
-  const size_t fitting = first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
+  const size_t fitting =
+      first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
   slice_pieces = divide_up(pieces, divide_up(pieces, fitting));
   if (auto& iterations = run_->iterations_) {
-    round_.iterations = first_slice.calibrate(iterations->limit, peak_launch,
-                                              [&](size_t count) { iterations->count = static_cast<uint32_t>(count); });
+    round_.iterations = first_slice.calibrate(iterations->limit, peak_launch, [&](size_t count) {
+      iterations->count = static_cast<uint32_t>(count);
+    });
   }
 
   const auto operation = [&] {
@@ -107,10 +111,11 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
     launch_all();
     if (!is_last_launch_) std::ranges::for_each(run_->arrays_, &Array::rotate);
   };
-  const Samples samples = Sampler(device, operation, !with_transfers_).sample(Seconds{run_->job_->sample_seconds}, [&] {
-    is_last_launch_ = true;
-    if (!with_transfers_) poison_outputs();
-  });
+  const Samples samples =
+      Sampler(device, operation, !with_transfers_).sample(Seconds{run_->job_->sample_seconds}, [&] {
+        is_last_launch_ = true;
+        if (!with_transfers_) poison_outputs();
+      });
 
   round_.work = run_->work_ * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
   round_.seconds = samples.seconds;
@@ -118,7 +123,8 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
   round_.batch = samples.batch;
   round_.timer = samples.by_events ? "event" : "host";
   for (const auto& [name, seconds] : parts_) round_.parts[name] = median(seconds);
-  if (samples.events_dropped) run_->note("timed by the host's clock, because the device's event times disagree with it");
+  if (samples.events_dropped)
+    run_->note("timed by the host's clock, because the device's event times disagree with it");
   run_->outcome_->rounds.push_back(round_);
 }
 

@@ -10,7 +10,8 @@
 
 namespace clgauge {
 
-/// The timed part of a run: it builds the kernels, places the arrays, samples, and adds a round to the outcome.
+/// The timed part of a run: it builds the kernels, places the arrays, samples, and adds a round to the
+/// outcome.
 class Run::Measurement {
  public:
   explicit Measurement(Run& run);

@@ -10,10 +10,10 @@ NpyWriter::NpyWriter(std::filesystem::path path, Scalar type, const std::vector<
     : path_(std::move(path)), file_(path_, std::ios::binary) {
   constexpr size_t preamble_bytes = 10;
   constexpr size_t header_bytes = 128 - preamble_bytes;
-  const std::string description =
-      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},), }}", type.code(), fmt::join(shape, ", "));
-  const std::string header = fmt::format("\x93NUMPY\x01{0}{1}{0}{2:<{3}}\n", '\0', static_cast<char>(header_bytes),
-                                         description, header_bytes - 1);
+  const std::string description = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},), }}",
+                                              type.code(), fmt::join(shape, ", "));
+  const std::string header = fmt::format("\x93NUMPY\x01{0}{1}{0}{2:<{3}}\n", '\0',
+                                         static_cast<char>(header_bytes), description, header_bytes - 1);
   append(std::as_bytes(std::span{header}));
 }
 

@@ -10,7 +10,8 @@ namespace {
 /// Programs are in `bin` or in `libexec/clgauge`.
 fs::path prefix() {
   const fs::path folder = os::executable_path().parent_path();
-  return folder.parent_path().filename() == "libexec" ? folder.parent_path().parent_path() : folder.parent_path();
+  return folder.parent_path().filename() == "libexec" ? folder.parent_path().parent_path()
+                                                      : folder.parent_path();
 }
 
 }  // namespace
@@ -19,6 +20,8 @@ fs::path kernels() { return prefix() / "share/clgauge/cl"; }
 
 fs::path data() { return prefix() / "share/clgauge/data"; }
 
-fs::path worker(std::string_view backend) { return (prefix() / "libexec/clgauge/clgauge-worker-").concat(backend); }
+fs::path worker(std::string_view backend) {
+  return (prefix() / "libexec/clgauge/clgauge-worker-").concat(backend);
+}
 
 }  // namespace clgauge::paths

@@ -8,7 +8,8 @@ void Queue::submit(const Kernel& kernel, Grid grid, std::span<const Argument> ar
   const size_t group_size = grid.group[0] * grid.group[1];
   const size_t limit = device_->info().max_group_size;
   if (group_size > limit) throw GroupTooLarge(group_size, limit);
-  const Geometry geometry{{divide_up(grid.items[0], grid.group[0]), divide_up(grid.items[1], grid.group[1])}, grid.group};
+  const Geometry geometry{{divide_up(grid.items[0], grid.group[0]), divide_up(grid.items[1], grid.group[1])},
+                          grid.group};
   device_->launch(lane_, *kernel.program, geometry, arguments);
 }
 

@@ -58,7 +58,9 @@ class Queue {
   static Argument argument(const Buffer<T>& buffer) {
     return {.memory = &buffer.array().memory()};
   }
-  static Argument argument(const Iterations& iterations) { return argument(iterations.count); }
+  static Argument argument(const Iterations& iterations) {
+    return {.scalar = iterations.count, .size = sizeof iterations.count, .is_iterations = true};
+  }
   template <class T>
     requires std::is_arithmetic_v<T>
   static Argument argument(T scalar) {

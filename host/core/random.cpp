@@ -21,7 +21,9 @@ void fill(T* values, size_t count, Uniform range, Random random) {
 }  // namespace
 
 void fill_random(std::span<std::byte> bytes, Scalar type, Uniform range, Random random) {
-  visit(type, [&]<class T>(T) { fill(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T), range, random); });
+  visit(type, [&]<class T>(T) {
+    fill(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T), range, random);
+  });
 }
 
 }  // namespace clgauge

@@ -17,6 +17,7 @@ void fields(const auto& io, MaybeConst<DeviceInfo> auto& device) {
   io.optional("driver", device.driver);
   io.optional("uuid", device.uuid);
   io.optional("pci", device.pci);
+  io.optional("driver_file", device.driver_file);
   io.optional("platform", device.platform);
   io.optional("compute_units", device.compute_units);
   io.optional("clock_mhz", device.clock_mhz);
@@ -100,7 +101,8 @@ inline void summary_fields(const JsonIn&, const Result&) {}
 inline void summary_fields(const JsonOut& out, const Result& result) {
   out.required("value", result.value());
   const auto interval = result.interval();
-  out.required("interval", interval ? std::optional{std::vector(interval->begin(), interval->end())} : std::nullopt);
+  out.required("interval",
+               interval ? std::optional{std::vector(interval->begin(), interval->end())} : std::nullopt);
 }
 
 void fields(const auto& io, MaybeConst<Result> auto& result) {

@@ -37,7 +37,8 @@ void read_results(const JsonIn& root, Results& results) {
     item.read(result);
     require_measured(item, result);
     if (!ids.contains(result.device)) item.reject("names a device that the file does not list");
-    if (!cases.emplace(result.device, result.which).second) item.reject("repeats the case " + label(result.which));
+    if (!cases.emplace(result.device, result.which).second)
+      item.reject("repeats the case " + label(result.which));
   });
 }
 
@@ -80,7 +81,9 @@ Results load_results(const std::filesystem::path& path) {
 
 namespace journal {
 
-std::filesystem::path path_for(const std::filesystem::path& results_file) { return results_file.string() + ".journal"; }
+std::filesystem::path path_for(const std::filesystem::path& results_file) {
+  return results_file.string() + ".journal";
+}
 
 std::string heading(const Results& results) {
   return "clgauge-journal " + printable(results.run.host) + " " + printable(results.run.started) + "\n";

@@ -17,18 +17,21 @@
 namespace clgauge {
 namespace {
 
-std::string mebibytes(size_t bytes) { return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20)); }
+std::string mebibytes(size_t bytes) {
+  return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20));
+}
 
 void require_room(const std::string& what, size_t needed, const std::string& limit_name, size_t limit) {
   if (needed > limit) {
-    throw Unsupported(fmt::format("{} needs {}; {} is {}", what, mebibytes(needed), limit_name, mebibytes(limit)));
+    throw Unsupported(
+        fmt::format("{} needs {}; {} is {}", what, mebibytes(needed), limit_name, mebibytes(limit)));
   }
 }
 
 }  // namespace
 
-Run::Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, Outcome& outcome, Workbench* workbench,
-         Observer observer)
+Run::Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, Outcome& outcome,
+         Workbench* workbench, Observer observer)
     : benchmark_(&benchmark),
       job_(&job),
       device_(&device),
@@ -48,7 +51,8 @@ Random Run::randomness(const std::string& name) const { return {Random{job_->see
 
 Array& Run::declare_random(ArraySpec spec, Uniform range) {
   const Random random = randomness(spec.name);
-  spec.key = fmt::format("random {} {} {} {} {}", random.seed, spec.type.code(), range.low, range.high, range.step);
+  spec.key =
+      fmt::format("random {} {} {} {} {}", random.seed, spec.type.code(), range.low, range.high, range.step);
   spec.make = [=, type = spec.type](std::span<std::byte> bytes) { fill_random(bytes, type, range, random); };
   return declare(std::move(spec));
 }
@@ -64,8 +68,8 @@ Array& Run::declare(ArraySpec spec) {
     if (placed_on_device) on_device += array.allocated_bytes();
     on_host += array.allocated_bytes() * (placed_on_device && !device().unified_memory ? 1 : 2);
   }
-  require_room("the buffer '" + added.spec().name + "'", added.allocated_bytes(), "the device's allocation limit",
-               device().max_allocation_bytes);
+  require_room("the buffer '" + added.spec().name + "'", added.allocated_bytes(),
+               "the device's allocation limit", device().max_allocation_bytes);
   require_room("the case", on_device, "the device's memory", device().memory_bytes);
   require_room("checking the case", on_host, "the share of host memory that clgauge will take",
                os::memory_bytes() / 4 * 3);
@@ -89,25 +93,30 @@ size_t Run::group_size(size_t wanted) {
   return size;
 }
 
-bool Run::uses_kernels() const { return !times_reference() && !benchmark_->find_variant(variant())->from_library; }
+bool Run::uses_kernels() const {
+  return !times_reference() && !benchmark_->find_variant(variant())->from_library;
+}
 
 const Kernel& Run::kernel(const std::string& file, const std::string& name, const Defines& defines) {
   Kernel& kernel = kernels_.emplace_back();
   if (uses_kernels()) {
     Defines macros = defines;
-    for (const auto& [macro, value] : outcome_->kernel_parameters) macros.emplace(macro, std::to_string(value));
+    for (const auto& [macro, value] : outcome_->kernel_parameters)
+      macros.emplace(macro, std::to_string(value));
     kernel.source = KernelFiles{job_->kernel_dir}.source(device().backend, file, name, macros);
-    outcome_->kernels.push_back({file, name, join(kernel.source.options, " "), stable_hash_hex(kernel.source.text)});
+    outcome_->kernels.push_back(
+        {file, name, join(kernel.source.options, " "), stable_hash_hex(kernel.source.text)});
   }
   return kernel;
 }
 
-std::vector<KernelSource> Run::kernel_sources() const {
-  std::vector<KernelSource> sources;
+Description Run::description() const {
+  Description description{.kernel_parameters = outcome_->kernel_parameters};
+  for (const Array& array : arrays_) description.arrays.push_back(array.spec());
   for (const Kernel& kernel : kernels_) {
-    if (uses_kernels()) sources.push_back(kernel.source);
+    if (uses_kernels()) description.kernels.push_back(kernel.source);
   }
-  return sources;
+  return description;
 }
 
 void Run::require(bool condition, const std::string& reason) {
@@ -117,7 +126,8 @@ void Run::require(bool condition, const std::string& reason) {
 const Iterations& Run::iterations(uint32_t limit) { return iterations_.emplace(Iterations{.limit = limit}); }
 
 Array& Run::array(const std::string& name) {
-  const auto found = std::ranges::find_if(arrays_, [&](const Array& array) { return array.spec().name == name; });
+  const auto found =
+      std::ranges::find_if(arrays_, [&](const Array& array) { return array.spec().name == name; });
   if (found == arrays_.end()) throw std::logic_error(benchmark_->id + " has no array '" + name + "'");
   return *found;
 }
@@ -157,23 +167,26 @@ void Run::check(Array& output, Tolerance tolerance, const Reference<std::byte>& 
   Comparison comparison(output.spec().name, output.spec().type, tolerance, want->bytes());
   output.compare(comparison);
   const Check before = outcome_->check.value_or(Check{});
-  outcome_->check = {std::max(before.worst_error, comparison.worst_error()), std::max(before.tolerance, tolerance.limit),
-                     times_reference() && !reference.tuned};
+  outcome_->check = {std::max(before.worst_error, comparison.worst_error()),
+                     std::max(before.tolerance, tolerance.limit), times_reference() && !reference.tuned};
   outcome_->differences = comparison.differences();
   if (!job_->dump_dir.empty()) dump(output, comparison.passed() ? std::span<std::byte>{} : want->bytes());
   if (!comparison.passed()) throw WrongResult(comparison.message());
   ++outputs_checked_;
 }
 
-std::shared_ptr<const os::Pages> Run::expected(const Array& output, const Reference<std::byte>& reference) const {
-  const size_t bytes = reference.period > 0 ? reference.period * output.spec().type.bytes : output.spec().bytes();
+std::shared_ptr<const os::Pages> Run::expected(const Array& output,
+                                               const Reference<std::byte>& reference) const {
+  const size_t bytes =
+      reference.period > 0 ? reference.period * output.spec().type.bytes : output.spec().bytes();
   const auto make = [&](std::span<std::byte> to) {
     fill_parallel(to, poison_pattern);
     reference.oracle(to.data());
   };
   if (reference.shared) {
     const Case problem{benchmark_->id, "expected", job_->which.problem()};
-    return workbench_->store().get(fmt::format("{} {}", problem.file_name(output.spec().name), job_->seed), bytes, make);
+    return workbench_->store().get(fmt::format("{} {}", problem.file_name(output.spec().name), job_->seed),
+                                   bytes, make);
   }
   auto pages = std::make_shared<os::Pages>(bytes);
   make(pages->bytes());
@@ -182,7 +195,9 @@ std::shared_ptr<const os::Pages> Run::expected(const Array& output, const Refere
 
 void Run::dump(const Array& output, std::span<const std::byte> expected) {
   const std::filesystem::path folder = job_->dump_dir;
-  const auto writer = [&](const ArraySpec& spec) { return NpyWriter(folder / (spec.name + ".npy"), spec.type, spec.shape.sides); };
+  const auto writer = [&](const ArraySpec& spec) {
+    return NpyWriter(folder / (spec.name + ".npy"), spec.type, spec.shape.sides);
+  };
   try {
     std::filesystem::create_directories(folder);
     for (Array& array : arrays_) {
@@ -204,7 +219,8 @@ void Run::dump(const Array& output, std::span<const std::byte> expected) {
 void Run::require_checked() const {
   const auto outputs = static_cast<size_t>(std::ranges::count_if(arrays_, &Array::is_output));
   if (outcome_->rounds.size() != 1 || outputs == 0 || outputs_checked_ != outputs) {
-    throw std::logic_error(benchmark_->id + " must call measure once, and then expect for each of its outputs");
+    throw std::logic_error(benchmark_->id +
+                           " must call measure once, and then expect for each of its outputs");
   }
 }
 

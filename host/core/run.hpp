@@ -46,8 +46,8 @@ struct Reference {
 class Run {
  public:
   /// Without a workbench the case is only described: `measure` and `expect` do nothing.
-  Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, Outcome& outcome, Workbench* workbench,
-      Observer observer);
+  Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, Outcome& outcome,
+      Workbench* workbench, Observer observer);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();
@@ -71,8 +71,10 @@ class Run {
   Random randomness(const std::string& name) const;
 
   template <class T>
-  Buffer<T> random(const std::string& name, const Shape& shape, Uniform range = {}, Place place = Place::device) {
-    return Buffer<T>{declare_random({name, ArraySpec::Role::input, scalar_of<T>, shape, place, {}, {}}, range)};
+  Buffer<T> random(const std::string& name, const Shape& shape, Uniform range = {},
+                   Place place = Place::device) {
+    return Buffer<T>{
+        declare_random({name, ArraySpec::Role::input, scalar_of<T>, shape, place, {}, {}}, range)};
   }
   template <class T>
   Buffer<T> output(const std::string& name, const Shape& shape, Place place = Place::device) {
@@ -118,7 +120,7 @@ class Run {
   // For library variants and the harness.
   Array& array(const std::string& name);
   Device& backend() const { return workbench_->device(); }
-  std::vector<KernelSource> kernel_sources() const;
+  Description description() const;
   /// Throws unless the case was measured and every output was checked.
   void require_checked() const;
 

@@ -65,7 +65,8 @@ Samples Sampler::sample(Seconds budget, const std::function<void()>& before_last
   const size_t fewest = batch > 1 ? 3 : Seconds{reading.host} > budget ? 1 : 2;
   std::vector<Reading> readings{reading};
   std::vector<double> seconds{reading.host};
-  while (readings.size() < fewest || (spent.elapsed() < budget && readings.size() < most_samples && !is_steady(seconds))) {
+  while (readings.size() < fewest ||
+         (spent.elapsed() < budget && readings.size() < most_samples && !is_steady(seconds))) {
     readings.push_back(read(batch));
     seconds.push_back(readings.back().host);
   }
@@ -82,8 +83,8 @@ Samples Sampler::choose_timer(const std::vector<Reading>& readings, size_t batch
     ratios.reserve(readings.size());
     for (const auto& [host, event] : readings) ratios.push_back(event / host);
     const double ratio = median(ratios);
-    samples.by_events = ratio >= lowest_timer_ratio && ratio <= highest_timer_ratio && std::ranges::min(ratios) > 0 &&
-                        std::ranges::max(ratios) < 2;
+    samples.by_events = ratio >= lowest_timer_ratio && ratio <= highest_timer_ratio &&
+                        std::ranges::min(ratios) > 0 && std::ranges::max(ratios) < 2;
     samples.events_dropped = !samples.by_events;
   }
   for (const auto& [host, event] : readings) {

@@ -22,7 +22,8 @@ std::array<double, 2> median_interval(std::vector<double> values) {
   const auto n = static_cast<double>(values.size());
   // The number of values below the true median is binomial with p = 1/2.
   const auto chance_of = [n](double below) {
-    return std::exp(std::lgamma(n + 1) - std::lgamma(below + 1) - std::lgamma(n - below + 1) - n * std::log(2.0));
+    return std::exp(std::lgamma(n + 1) - std::lgamma(below + 1) - std::lgamma(n - below + 1) -
+                    n * std::log(2.0));
   };
   size_t dropped = 0;
   double tail = chance_of(0) + chance_of(1);

@@ -73,7 +73,8 @@ std::string printable(std::string_view text) {
 
 std::string shell_word(std::string_view text) {
   const auto harmless = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, harmless)) return std::string(text);
   return "'" + join(split(text, '\''), "'\\''") + "'";

@@ -42,11 +42,15 @@ class CpuDevice final : public Device {
  public:
   const DeviceInfo& info() const override { return info_; }
 
-  std::unique_ptr<Memory> allocate(size_t bytes, Place) override { return std::make_unique<PageableMemory>(bytes); }
+  std::unique_ptr<Memory> allocate(size_t bytes, Place) override {
+    return std::make_unique<PageableMemory>(bytes);
+  }
   std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t) override {
     return std::make_unique<HostView>(whole.host() + offset);
   }
-  std::unique_ptr<Program> compile(const KernelSource&) override { throw Unsupported("cpu:0 runs no kernels"); }
+  std::unique_ptr<Program> compile(const KernelSource&) override {
+    throw Unsupported("cpu:0 runs no kernels");
+  }
   void launch(Lane, const Program&, Geometry, std::span<const Argument>) override {
     throw Unsupported("cpu:0 runs no kernels");
   }

@@ -27,7 +27,9 @@ class Facts {
     check(device_.getInfo(name, &value), fmt::format("clGetDeviceInfo(0x{:x})", name));
     return value;
   }
-  bool has(std::string_view extension) const { return std::ranges::find(extensions_, extension) != extensions_.end(); }
+  bool has(std::string_view extension) const {
+    return std::ranges::find(extensions_, extension) != extensions_.end();
+  }
   template <class T>
   std::optional<T> from(std::string_view extension, cl_device_info name) const {
     T value{};
@@ -41,16 +43,19 @@ class Facts {
 };
 
 std::optional<std::string> uuid_of(const Facts& facts) {
-  const auto bytes = facts.from<std::array<uint8_t, CL_UUID_SIZE_KHR>>("cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
+  const auto bytes =
+      facts.from<std::array<uint8_t, CL_UUID_SIZE_KHR>>("cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
   return bytes ? uuid_text(*bytes) : std::nullopt;
 }
 
 std::optional<std::string> pci_of(const Facts& facts) {
-  if (const auto bus = facts.from<cl_device_pci_bus_info_khr>("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)) {
+  if (const auto bus =
+          facts.from<cl_device_pci_bus_info_khr>("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)) {
     return pci_text(bus->pci_domain, bus->pci_bus, bus->pci_device, bus->pci_function);
   }
   // cl_device_topology_amd, which the Khronos headers lack: a type word (1 is PCIe), and the address last.
-  if (const auto amd = facts.from<std::array<uint8_t, 24>>("cl_amd_device_attribute_query", 0x4037); amd && (*amd)[0] == 1) {
+  if (const auto amd = facts.from<std::array<uint8_t, 24>>("cl_amd_device_attribute_query", 0x4037);
+      amd && (*amd)[0] == 1) {
     return pci_text(0, (*amd)[21], (*amd)[22], (*amd)[23]);
   }
   return std::nullopt;
@@ -58,9 +63,11 @@ std::optional<std::string> pci_of(const Facts& facts) {
 
 /// OpenCL 1.2 has no query for it, but each vendor has an extension.
 size_t simd_width_of(const Facts& facts) {
-  const auto sizes = facts.from<std::vector<size_t>>("cl_intel_required_subgroup_size", CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+  const auto sizes =
+      facts.from<std::vector<size_t>>("cl_intel_required_subgroup_size", CL_DEVICE_SUB_GROUP_SIZES_INTEL);
   if (sizes && !sizes->empty()) return std::ranges::min(*sizes);
-  if (const auto warp = facts.from<cl_uint>("cl_nv_device_attribute_query", CL_DEVICE_WARP_SIZE_NV)) return *warp;
+  if (const auto warp = facts.from<cl_uint>("cl_nv_device_attribute_query", CL_DEVICE_WARP_SIZE_NV))
+    return *warp;
   return facts.from<cl_uint>("cl_amd_device_attribute_query", CL_DEVICE_WAVEFRONT_WIDTH_AMD).value_or(0);
 }
 
@@ -68,12 +75,16 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   const Facts facts(device);
   const auto text = [&](cl_device_info name) { return trimmed(facts.required<std::string>(name)); };
   const auto type = facts.required<cl_device_type>(CL_DEVICE_TYPE);
-  const bool is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
-  const char* other_type = (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "accelerator";
+  // oclgrind claims every type. As a GPU it gets the parameters that are worth checking for races.
+  const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
+  const bool is_cpu = !is_gpu && (type & CL_DEVICE_TYPE_CPU) != 0;
+  const char* other_type = is_gpu ? "gpu" : "accelerator";
   return {
       .backend = "opencl",
       .type = is_cpu ? "cpu" : other_type,
-      .name = facts.from<std::string>("cl_amd_device_attribute_query", CL_DEVICE_BOARD_NAME_AMD).value_or("").empty()
+      .name = facts.from<std::string>("cl_amd_device_attribute_query", CL_DEVICE_BOARD_NAME_AMD)
+                      .value_or("")
+                      .empty()
                   ? text(CL_DEVICE_NAME)
                   : text(CL_DEVICE_BOARD_NAME_AMD) + " (" + text(CL_DEVICE_NAME) + ")",
       .vendor = text(CL_DEVICE_VENDOR),
@@ -87,10 +98,12 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
       .max_allocation_bytes = facts.required<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .cache_bytes = facts.required<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
       .local_memory_bytes = facts.required<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
-      .max_group_size = std::max<size_t>(1, std::min(facts.required<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                                 facts.required<std::vector<size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0))),
+      .max_group_size = std::max<size_t>(
+          1, std::min(facts.required<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                      facts.required<std::vector<size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0))),
       .simd_width = simd_width_of(facts),
-      .vector_bytes = 4 * size_t{std::clamp(facts.required<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 1U, 16U)},
+      .vector_bytes =
+          4 * size_t{std::clamp(facts.required<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 1U, 16U)},
       .fp64 = facts.has("cl_khr_fp64"),
       .fp16 = facts.has("cl_khr_fp16"),
       .fma = (facts.required<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0,
@@ -103,25 +116,29 @@ class OpenClBackend final : public Backend {
  public:
   std::vector<DeviceInfo> devices() override {
     std::vector<cl::Platform> platforms;
-    if (const cl_int code = cl::Platform::get(&platforms); code != CL_PLATFORM_NOT_FOUND_KHR) check(code, "clGetPlatformIDs");
-    if (platforms.empty()) {
-      // The loader drops a driver that does not load without a word. Loading it here throws the reason.
-      if (const auto library = os::variable("CLGAUGE_ICD_LIBRARY")) const os::Library driver(*library);
-      throw Unsupported("the driver offers no platform");
-    }
+    if (const cl_int code = cl::Platform::get(&platforms); code != CL_PLATFORM_NOT_FOUND_KHR)
+      check(code, "clGetPlatformIDs");
+    // The loader drops a driver that does not load without a word. Loading it here throws the reason.
+    const auto library = os::variable("CLGAUGE_ICD_LIBRARY");
+    const std::string driver_file = library ? os::Library(*library).file() : "";
+    if (platforms.empty()) throw Unsupported("the driver offers no platform");
     for (const auto& platform : platforms) {
       std::vector<cl::Device> found;
-      if (const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &found); code != CL_DEVICE_NOT_FOUND) check(code, "clGetDeviceIDs");
+      if (const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &found); code != CL_DEVICE_NOT_FOUND)
+        check(code, "clGetDeviceIDs");
       for (const auto& device : found) {
-        infos_.push_back(info_of(platform, device));
+        infos_.emplace_back(info_of(platform, device)).driver_file = driver_file;
         devices_.push_back(device);
       }
     }
-    if (devices_.empty()) throw Unsupported("the platform '" + platforms[0].getInfo<CL_PLATFORM_NAME>() + "' has no device");
+    if (devices_.empty())
+      throw Unsupported("the platform '" + platforms[0].getInfo<CL_PLATFORM_NAME>() + "' has no device");
     return infos_;
   }
 
-  std::unique_ptr<Device> open(size_t index) override { return open_device(devices_.at(index)(), infos_.at(index)); }
+  std::unique_ptr<Device> open(size_t index) override {
+    return open_device(devices_.at(index)(), infos_.at(index));
+  }
 
  private:
   std::vector<cl::Device> devices_;

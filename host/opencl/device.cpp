@@ -23,7 +23,8 @@ Object create(std::string_view call, Arguments&&... arguments) {
   return object;
 }
 
-std::byte* map(const cl::CommandQueue& queue, const cl::Buffer& buffer, cl_map_flags flags, size_t offset, size_t bytes) {
+std::byte* map(const cl::CommandQueue& queue, const cl::Buffer& buffer, cl_map_flags flags, size_t offset,
+               size_t bytes) {
   cl_int code = CL_SUCCESS;
   void* address = queue.enqueueMapBuffer(buffer, CL_TRUE, flags, offset, bytes, nullptr, nullptr, &code);
   check(code, "clEnqueueMapBuffer");
@@ -76,13 +77,15 @@ class OpenClDevice final : public Device {
   std::unique_ptr<Memory> allocate(size_t bytes, Place place) override {
     if (place == Place::pinned) return std::make_unique<PinnedMemory>(context_, queue(0), bytes);
     if (place != Place::device) return std::make_unique<PageableMemory>(bytes);
-    return std::make_unique<DeviceMemory>(create<cl::Buffer>("clCreateBuffer", context_, CL_MEM_READ_WRITE, bytes, nullptr));
+    return std::make_unique<DeviceMemory>(
+        create<cl::Buffer>("clCreateBuffer", context_, CL_MEM_READ_WRITE, bytes, nullptr));
   }
 
   std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) override {
     const cl_buffer_region region{offset, bytes};
     cl_int code = CL_SUCCESS;
-    cl::Buffer part = cl::Buffer(handle(whole)).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    cl::Buffer part =
+        cl::Buffer(handle(whole)).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
     check(code, "clCreateSubBuffer");
     return std::make_unique<DeviceMemory>(std::move(part));
   }
@@ -94,14 +97,18 @@ class OpenClDevice final : public Device {
     cl_int code = CL_SUCCESS;
     built->kernel = cl::Kernel(programs_.at(source.key()), source.name.c_str(), &code);
     if (code != CL_SUCCESS) {
-      throw BuildFailure(fmt::format("clCreateKernel failed with {} for '{}' in {}", error_name(code), source.name, source.file), "");
+      throw BuildFailure(fmt::format("clCreateKernel failed with {} for '{}' in {}", error_name(code),
+                                     source.name, source.file),
+                         "");
     }
     const cl_ulong local_bytes = built->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
-    if (local_bytes > info_.local_memory_bytes) throw LocalMemoryTooLarge(local_bytes, info_.local_memory_bytes);
+    if (local_bytes > info_.local_memory_bytes)
+      throw LocalMemoryTooLarge(local_bytes, info_.local_memory_bytes);
     return built;
   }
 
-  void launch(Lane lane, const Program& program, Geometry geometry, std::span<const Argument> arguments) override {
+  void launch(Lane lane, const Program& program, Geometry geometry,
+              std::span<const Argument> arguments) override {
     const auto& built = dynamic_cast<const BuiltKernel&>(program);
     for (cl_uint index = 0; const Argument& argument : arguments) {
       check(argument.memory != nullptr ? built.kernel.setArg(index, handle(*argument.memory))
@@ -110,8 +117,8 @@ class OpenClDevice final : public Device {
       ++index;
     }
     const auto [x, y] = geometry.group_size;
-    const cl_int code = queue(lane).enqueueNDRangeKernel(built.kernel, cl::NullRange,
-                                                         {geometry.groups[0] * x, geometry.groups[1] * y}, {x, y});
+    const cl_int code = queue(lane).enqueueNDRangeKernel(
+        built.kernel, cl::NullRange, {geometry.groups[0] * x, geometry.groups[1] * y}, {x, y});
     if (code == CL_SUCCESS) return;
     // Asked only now: NVIDIA reports 256 for kernels that it launches with 1024.
     const size_t limit = built.kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
@@ -127,7 +134,8 @@ class OpenClDevice final : public Device {
       copy_parallel(address, from.data, from.bytes);
       return check(queue(lane).enqueueUnmapMemObject(handle(to), address), "clEnqueueUnmapMemObject");
     }
-    check(queue(lane).enqueueWriteBuffer(handle(to), CL_FALSE, offset, from.bytes, from.data), "clEnqueueWriteBuffer");
+    check(queue(lane).enqueueWriteBuffer(handle(to), CL_FALSE, offset, from.bytes, from.data),
+          "clEnqueueWriteBuffer");
   }
 
   void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
@@ -136,7 +144,8 @@ class OpenClDevice final : public Device {
       copy_parallel(to.data, address, to.bytes);
       return check(queue(lane).enqueueUnmapMemObject(handle(from), address), "clEnqueueUnmapMemObject");
     }
-    check(queue(lane).enqueueReadBuffer(handle(from), CL_FALSE, offset, to.bytes, to.data), "clEnqueueReadBuffer");
+    check(queue(lane).enqueueReadBuffer(handle(from), CL_FALSE, offset, to.bytes, to.data),
+          "clEnqueueReadBuffer");
   }
 
   void copy(Lane lane, const Memory& to, const Memory& from, size_t bytes) override {
@@ -158,7 +167,9 @@ class OpenClDevice final : public Device {
     enqueue();
     const auto ends = mark_lanes();
     finish();
-    return Seconds{static_cast<double>(static_cast<int64_t>(std::ranges::max(times_of(ends)) - std::ranges::min(times_of(starts)))) * 1e-9};
+    return Seconds{static_cast<double>(static_cast<int64_t>(std::ranges::max(times_of(ends)) -
+                                                            std::ranges::min(times_of(starts)))) *
+                   1e-9};
   }
 
   const cl::CommandQueue& queue(Lane lane) {
@@ -192,7 +203,8 @@ class OpenClDevice final : public Device {
   static std::vector<cl_ulong> times_of(const std::vector<cl::Event>& markers) {
     std::vector<cl_ulong> nanoseconds;
     for (const auto& marker : markers) {
-      check(std::min(marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_SUCCESS), "a command in the queue");
+      check(std::min(marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_SUCCESS),
+            "a command in the queue");
       marker.getProfilingInfo(CL_PROFILING_COMMAND_END, &nanoseconds.emplace_back());
     }
     return nanoseconds;

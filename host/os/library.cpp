@@ -1,6 +1,9 @@
 #include "os/library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
+
+#include <filesystem>
 
 #include "core/errors.hpp"
 
@@ -8,6 +11,12 @@ namespace clgauge::os {
 
 Library::Library(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
   if (handle_ == nullptr) throw Unsupported(dlerror());
+}
+
+std::string Library::file() const {
+  link_map* loaded = nullptr;
+  dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
+  return std::filesystem::canonical(loaded->l_name);
 }
 
 void* Library::symbol(const char* name) const {

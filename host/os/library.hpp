@@ -11,6 +11,9 @@ class Library {
   /// Throws Unsupported with the loader's reason.
   explicit Library(const std::string& name);
 
+  /// The file that was loaded, with links resolved.
+  std::string file() const;
+
   template <class Function>
   Function* function(const char* name) const {
     return reinterpret_cast<Function*>(symbol(name));

@@ -34,8 +34,8 @@ std::string host_name() { return kernel_facts().nodename; }
 
 std::string system_name() {
   const utsname kernel = kernel_facts();
-  return field("/etc/os-release", "PRETTY_NAME").value_or("unknown distribution") + ", " + kernel.sysname + " " +
-         kernel.release + " " + kernel.machine;
+  return field("/etc/os-release", "PRETTY_NAME").value_or("unknown distribution") + ", " + kernel.sysname +
+         " " + kernel.release + " " + kernel.machine;
 }
 
 std::string cpu_name() {

@@ -34,7 +34,8 @@ std::string Ending::describe() const {
 
 Process::Process(const Command& command) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot open a channel");
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw_errno("cannot open a channel");
   channel_ = Channel{Descriptor{ends[0]}};
   const Descriptor childs_end{ends[1]};
 
@@ -78,7 +79,8 @@ std::optional<Ending> Process::wait(std::chrono::milliseconds patience) const {
     siginfo_t facts{};
     if (waitid(P_PID, id_, &facts, WEXITED | WNOHANG | WNOWAIT) != 0 && errno == ECHILD) return Ending{};
     if (facts.si_pid == id_) {
-      return facts.si_code == CLD_EXITED ? Ending{.code = facts.si_status} : Ending{.signal = facts.si_status};
+      return facts.si_code == CLD_EXITED ? Ending{.code = facts.si_status}
+                                         : Ending{.signal = facts.si_status};
     }
     if (std::chrono::steady_clock::now() >= deadline) return std::nullopt;
     std::this_thread::sleep_for(2ms);

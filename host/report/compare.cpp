@@ -14,12 +14,14 @@ namespace {
 
 std::vector<double> speeds_of(const Result& result) {
   std::vector<double> speeds = result.round_values();
-  if (!result.higher_is_better) std::ranges::transform(speeds, speeds.begin(), [](double time) { return 1 / time; });
+  if (!result.higher_is_better)
+    std::ranges::transform(speeds, speeds.begin(), [](double time) { return 1 / time; });
   return speeds;
 }
 
 bool are_comparable(const Result& before, const Result& after) {
-  return before.revision == after.revision && before.unit == after.unit && before.higher_is_better == after.higher_is_better;
+  return before.revision == after.revision && before.unit == after.unit &&
+         before.higher_is_better == after.higher_is_better;
 }
 
 bool is_measured_twice(const CaseVerdict& pair) {
@@ -36,12 +38,14 @@ Verdict verdict_of_statuses(Status before, Status after) {
 std::string parameters_text(const Result& result) {
   std::vector<std::string> words;
   words.reserve(result.kernel_parameters.size());
-  for (const auto& [name, value] : result.kernel_parameters) words.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : result.kernel_parameters)
+    words.push_back(fmt::format("{}={}", name, value));
   return join(words, " ");
 }
 
 bool differ_in_source(const Result& before, const Result& after) {
-  return !std::ranges::equal(before.kernels, after.kernels, {}, &KernelRecord::source_hash, &KernelRecord::source_hash);
+  return !std::ranges::equal(before.kernels, after.kernels, {}, &KernelRecord::source_hash,
+                             &KernelRecord::source_hash);
 }
 
 void remark_on_measurements(CaseVerdict& pair) {
@@ -51,11 +55,13 @@ void remark_on_measurements(CaseVerdict& pair) {
   pair.error_grew = before.check && after.check && after.check->worst_error > 2 * before.check->worst_error;
   if (pair.error_grew && before.check && after.check) {
     pair.remarks.push_back(fmt::format("the numerical error grew from {:.3g} to {:.3g}, of {:.3g} allowed",
-                                       before.check->worst_error, after.check->worst_error, after.check->tolerance));
+                                       before.check->worst_error, after.check->worst_error,
+                                       after.check->tolerance));
   }
   if (differ_in_source(before, after)) pair.remarks.emplace_back("the kernel's source differs");
   if (before.kernel_parameters != after.kernel_parameters) {
-    pair.remarks.push_back(fmt::format("the kernel parameters were {}, and are {}", parameters_text(before), parameters_text(after)));
+    pair.remarks.push_back(fmt::format("the kernel parameters were {}, and are {}", parameters_text(before),
+                                       parameters_text(after)));
   }
   if (before.rounds.back().timer != after.rounds.back().timer) pair.remarks.emplace_back("the timers differ");
 }
@@ -66,8 +72,9 @@ void decide(CaseVerdict& pair, const Rule& rule) {
     pair.speed = speed;
     pair.verdict = speed.verdict;
     if (speed.verdict == Verdict::inconclusive) {
-      pair.remarks.push_back(speed.rounds_needed ? fmt::format("{} rounds a side would settle it", *speed.rounds_needed)
-                                                 : "too near the threshold for 1000 rounds to settle");
+      pair.remarks.push_back(speed.rounds_needed
+                                 ? fmt::format("{} rounds a side would settle it", *speed.rounds_needed)
+                                 : "too near the threshold for 1000 rounds to settle");
     }
     return remark_on_measurements(pair);
   }
@@ -75,8 +82,9 @@ void decide(CaseVerdict& pair, const Rule& rule) {
     pair.verdict = pair.after == nullptr ? Verdict::missing : Verdict::added;
   } else if (!are_comparable(*pair.before, *pair.after)) {
     pair.verdict = Verdict::incomparable;
-    pair.remarks.push_back(fmt::format("it was revision {} in {}, and is revision {} in {}", pair.before->revision,
-                                       pair.before->unit, pair.after->revision, pair.after->unit));
+    pair.remarks.push_back(fmt::format("it was revision {} in {}, and is revision {} in {}",
+                                       pair.before->revision, pair.before->unit, pair.after->revision,
+                                       pair.after->unit));
   } else {
     pair.verdict = verdict_of_statuses(pair.before->status, pair.after->status);
   }
@@ -86,17 +94,20 @@ void decide(CaseVerdict& pair, const Rule& rule) {
 bool was_left_out(const DeviceInfo& device, const Results& run) {
   const auto asks_for_it = [&](const std::string& selector) {
     // An id that the run has names whichever device now holds it.
-    return selects(selector, device) && std::ranges::count(run.devices, lower_case(selector), &DeviceInfo::id) == 0;
+    return selects(selector, device) &&
+           std::ranges::count(run.devices, lower_case(selector), &DeviceInfo::id) == 0;
   };
   return !run.run.device_selectors.empty() && std::ranges::none_of(run.run.device_selectors, asks_for_it);
 }
 
-void note_change(RunComparison& comparison, const std::string& what, const std::string& before, const std::string& after) {
+void note_change(RunComparison& comparison, const std::string& what, const std::string& before,
+                 const std::string& after) {
   if (before != after) comparison.changes.push_back({what, before, after});
 }
 
 /// Returns the new id of each old device that has one.
-std::map<std::string, std::string> pair_devices(const Results& old_run, const Results& new_run, RunComparison& comparison) {
+std::map<std::string, std::string> pair_devices(const Results& old_run, const Results& new_run,
+                                                RunComparison& comparison) {
   std::map<std::string, std::string> new_ids;
   const auto matches = match_devices(old_run.devices, new_run.devices);
   for (size_t i = 0; i < matches.size(); ++i) {
@@ -114,9 +125,11 @@ std::map<std::string, std::string> pair_devices(const Results& old_run, const Re
     note_change(comparison, after.id + " UUID", before.uuid.value_or(""), after.uuid.value_or(""));
     note_change(comparison, after.id + " platform", before.platform, after.platform);
     note_change(comparison, after.id + " driver", before.driver, after.driver);
+    note_change(comparison, after.id + " driver's file", before.driver_file, after.driver_file);
     if (match->by_elimination) {
-      comparison.warnings.push_back(fmt::format("'{}' is compared with '{}' only because each is the last {} device on its side",
-                                                before.name, after.name, after.backend));
+      comparison.warnings.push_back(
+          fmt::format("'{}' is compared with '{}' only because each is the last {} device on its side",
+                      before.name, after.name, after.backend));
     }
   }
   return new_ids;
@@ -138,33 +151,41 @@ void note_circumstances(const RunInfo& before, const RunInfo& after, RunComparis
   const auto retuned = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && pair.before->kernel_parameters != pair.after->kernel_parameters;
   });
-  if (retuned > 0) comparison.changes.push_back({"tuning", "one set of kernel parameters", "another, in " + counted(retuned, "case")});
+  if (retuned > 0)
+    comparison.changes.push_back(
+        {"tuning", "one set of kernel parameters", "another, in " + counted(retuned, "case")});
   const auto rewritten = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && differ_in_source(*pair.before, *pair.after);
   });
-  if (rewritten > 0) comparison.changes.push_back({"kernels", "one source", "another, in " + counted(rewritten, "case")});
+  if (rewritten > 0)
+    comparison.changes.push_back({"kernels", "one source", "another, in " + counted(rewritten, "case")});
 }
 
 void warn_of_few_rounds(RunComparison& comparison) {
   std::map<std::string, size_t> fewest;
   for (const CaseVerdict& pair : comparison.cases) {
-    const size_t rounds = pair.speed ? std::min(pair.before->rounds.size(), pair.after->rounds.size()) : recommended_rounds;
+    const size_t rounds =
+        pair.speed ? std::min(pair.before->rounds.size(), pair.after->rounds.size()) : recommended_rounds;
     if (rounds >= recommended_rounds) continue;
     size_t& known = fewest.emplace(pair.after->device, rounds).first->second;
     known = std::min(known, rounds);
   }
   for (const auto& [device, rounds] : fewest) {
-    comparison.warnings.push_back(fmt::format("{} has only {} on a side, which {}; use {} rounds or more", device, counted(rounds, "round"),
-                                              rounds == 1 ? "can never show a regression" : "will miss small regressions", recommended_rounds));
+    comparison.warnings.push_back(fmt::format(
+        "{} has only {} on a side, which {}; use {} rounds or more", device, counted(rounds, "round"),
+        rounds == 1 ? "can never show a regression" : "will miss small regressions", recommended_rounds));
   }
 }
 
 }  // namespace
 
-size_t RunComparison::count(Verdict verdict) const { return std::ranges::count(cases, verdict, &CaseVerdict::verdict); }
+size_t RunComparison::count(Verdict verdict) const {
+  return std::ranges::count(cases, verdict, &CaseVerdict::verdict);
+}
 
 bool RunComparison::compared_anything() const {
-  return std::ranges::any_of(cases, [](const CaseVerdict& pair) { return pair.speed || pair.verdict == Verdict::fixed; });
+  return std::ranges::any_of(
+      cases, [](const CaseVerdict& pair) { return pair.speed || pair.verdict == Verdict::fixed; });
 }
 
 RunComparison compare_runs(const Results& old_run, const Results& new_run, double threshold_percent) {
@@ -177,11 +198,19 @@ RunComparison compare_runs(const Results& old_run, const Results& new_run, doubl
     comparison.cases.push_back({.after = &result});
   }
   for (const Result& result : old_run.results) {
-    const auto position = new_ids.contains(result.device) ? positions.find({new_ids.at(result.device), result.which}) : positions.end();
-    (position != positions.end() ? comparison.cases[position->second] : comparison.cases.emplace_back()).before = &result;
+    const auto position = new_ids.contains(result.device)
+                              ? positions.find({new_ids.at(result.device), result.which})
+                              : positions.end();
+    (position != positions.end() ? comparison.cases[position->second] : comparison.cases.emplace_back())
+        .before = &result;
   }
 
-  const Rule rule{threshold_percent, static_cast<size_t>(std::ranges::count_if(comparison.cases, is_measured_twice))};
+  std::vector<double> log_ratios;
+  for (const CaseVerdict& pair : comparison.cases) {
+    if (is_measured_twice(pair))
+      log_ratios.push_back(log_ratio(speeds_of(*pair.before), speeds_of(*pair.after)));
+  }
+  const Rule rule = Rule::for_run(log_ratios, threshold_percent);
   for (CaseVerdict& pair : comparison.cases) decide(pair, rule);
   std::ranges::stable_sort(comparison.cases, {}, &CaseVerdict::verdict);
 

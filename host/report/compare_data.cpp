@@ -51,7 +51,9 @@ std::string comparison_json(const RunComparison& comparison) {
 namespace {
 
 /// XML 1.0 cannot hold control characters at all, so they become spaces.
-void set(pugi::xml_node node, const char* name, const std::string& text) { node.append_attribute(name) = printable(text).c_str(); }
+void set(pugi::xml_node node, const char* name, const std::string& text) {
+  node.append_attribute(name) = printable(text).c_str();
+}
 
 /// The element that marks a test as anything but passed.
 const char* mark_for(Verdict verdict, bool strict) {
@@ -66,7 +68,8 @@ void add_case(pugi::xml_node suite, const CaseVerdict& pair, bool strict) {
   set(test, "classname", pair.latest().device + "." + pair.latest().which.category());
   set(test, "name", label(pair.latest().which));
   const std::string verdict{to_string(pair.verdict)};
-  const std::string message = trimmed(verdict + ": " + side_text(pair.before) + " -> " + side_text(pair.after) + " " + change_text(pair));
+  const std::string message = trimmed(verdict + ": " + side_text(pair.before) + " -> " +
+                                      side_text(pair.after) + " " + change_text(pair));
   std::vector<std::string> lines{message};
   lines.insert(lines.end(), pair.remarks.begin(), pair.remarks.end());
   lines.push_back(pair.latest().rerun);
@@ -92,7 +95,8 @@ std::string comparison_junit(const RunComparison& comparison, bool strict) {
   };
   add_property("threshold_percent", to_string(number_value(comparison.threshold_percent)));
   for (const auto& device : comparison.devices) add_property("device", device);
-  for (const auto& [what, before, after] : comparison.changes) add_property(what, (before + " -> ").append(after));
+  for (const auto& [what, before, after] : comparison.changes)
+    add_property(what, (before + " -> ").append(after));
   for (const auto& warning : comparison.warnings) add_property("warning", warning);
 
   for (const auto& obstacle : obstacles(comparison)) {
@@ -102,8 +106,10 @@ std::string comparison_junit(const RunComparison& comparison, bool strict) {
     set(test.append_child("error"), "message", obstacle);
   }
   for (const CaseVerdict& pair : comparison.cases) add_case(suite, pair, strict);
-  for (const auto& [name, path] : {std::pair{"tests", "testcase"}, {"failures", "testcase/failure"},
-                                   {"errors", "testcase/error"}, {"skipped", "testcase/skipped"}}) {
+  for (const auto& [name, path] : {std::pair{"tests", "testcase"},
+                                   {"failures", "testcase/failure"},
+                                   {"errors", "testcase/error"},
+                                   {"skipped", "testcase/skipped"}}) {
     suite.append_attribute(name) = suite.select_nodes(path).size();
   }
 

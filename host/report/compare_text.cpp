@@ -21,7 +21,8 @@ Tint tint_of(Verdict verdict) {
 bool is_worth_a_row(const CaseVerdict& pair) { return pair.verdict != Verdict::same || pair.error_grew; }
 
 bool needs_rerun(const CaseVerdict& pair) {
-  return (pair.verdict == Verdict::broken || pair.verdict == Verdict::regressed) && !pair.latest().rerun.empty();
+  return (pair.verdict == Verdict::broken || pair.verdict == Verdict::regressed) &&
+         !pair.latest().rerun.empty();
 }
 
 std::string or_none(const std::string& text) { return text.empty() ? "(none)" : text; }
@@ -32,8 +33,10 @@ std::string tally(const RunComparison& comparison) {
   for (const CaseVerdict& pair : comparison.cases) ++counts[pair.verdict];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, to_string(verdict)));
-  return fmt::format("{} (threshold {:g}%)", parts.empty() ? "No cases" : join(parts, ", "), comparison.threshold_percent);
+  for (const auto& [verdict, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, to_string(verdict)));
+  return fmt::format("{} (threshold {:g}%)", parts.empty() ? "No cases" : join(parts, ", "),
+                     comparison.threshold_percent);
 }
 
 /// Text that stays text in a paragraph or a table's cell.
@@ -61,7 +64,8 @@ std::string change_text(const CaseVerdict& pair) {
   if (!pair.speed) return "";
   const std::string change = fmt::format("{:+.1f}%", pair.speed->change_percent);
   const auto& interval = pair.speed->interval;
-  return interval ? fmt::format("{} ({:+.1f} to {:+.1f})", change, interval->first, interval->second) : change;
+  return interval ? fmt::format("{} ({:+.1f} to {:+.1f})", change, interval->first, interval->second)
+                  : change;
 }
 
 std::string side_text(const Result* result) {
@@ -83,17 +87,26 @@ std::string comparison_text(const RunComparison& comparison, const Screen& scree
   std::string text;
   for (const auto& device : comparison.devices) text += screen.paint(device, Tint::bold) + "\n";
   TextTable changes;
-  for (const auto& [what, before, after] : comparison.changes) changes.add({{"  " + what}, {or_none(before) + " -> " + or_none(after)}});
+  for (const auto& [what, before, after] : comparison.changes)
+    changes.add({{"  " + what}, {or_none(before) + " -> " + or_none(after)}});
   text += comparison.changes.empty() ? "The driver, OS, tool and tuning are the same on both sides.\n"
                                      : "What differs between the sides:\n" + changes.render(screen);
 
   TextTable table;
-  table.add({{"verdict", Tint::bold}, {"device", Tint::bold}, {"case", Tint::bold}, {"old", Tint::bold, true},
-             {"new", Tint::bold, true}, {"speed (95% interval)", Tint::bold}});
+  table.add({{"verdict", Tint::bold},
+             {"device", Tint::bold},
+             {"case", Tint::bold},
+             {"old", Tint::bold, true},
+             {"new", Tint::bold, true},
+             {"speed (95% interval)", Tint::bold}});
   for (const CaseVerdict& pair : comparison.cases) {
     if (!is_worth_a_row(pair)) continue;
-    table.add({{std::string(to_string(pair.verdict)), tint_of(pair.verdict)}, {pair.latest().device}, {label(pair.latest().which)},
-               {side_text(pair.before), Tint::none, true}, {side_text(pair.after), Tint::none, true}, {change_text(pair)}});
+    table.add({{std::string(to_string(pair.verdict)), tint_of(pair.verdict)},
+               {pair.latest().device},
+               {label(pair.latest().which)},
+               {side_text(pair.before), Tint::none, true},
+               {side_text(pair.after), Tint::none, true},
+               {change_text(pair)}});
     for (const auto& remark : pair.remarks) table.add_aside(remark);
     if (needs_rerun(pair)) table.add_aside(pair.latest().rerun);
   }
@@ -110,21 +123,27 @@ std::string comparison_markdown(const RunComparison& comparison) {
   for (const auto& device : comparison.devices) text += "- Device " + markdown(device) + "\n";
   for (const auto& warning : comparison.warnings) text += "- Warning: " + markdown(warning) + "\n";
   if (!comparison.changes.empty()) text += "\n| what differs | old | new |\n|---|---|---|\n";
-  for (const auto& [what, before, after] : comparison.changes) text += markdown_row({what, or_none(before), or_none(after)});
+  for (const auto& [what, before, after] : comparison.changes)
+    text += markdown_row({what, or_none(before), or_none(after)});
 
   const auto table_of = [&](bool notable) {
     std::string rows;
     for (const CaseVerdict& pair : comparison.cases) {
       if (is_worth_a_row(pair) != notable) continue;
-      rows += markdown_row({std::string(to_string(pair.verdict)), pair.latest().device, label(pair.latest().which),
-                            side_text(pair.before), side_text(pair.after), change_text(pair), join(pair.remarks, "; ")});
+      rows += markdown_row({std::string(to_string(pair.verdict)), pair.latest().device,
+                            label(pair.latest().which), side_text(pair.before), side_text(pair.after),
+                            change_text(pair), join(pair.remarks, "; ")});
     }
     if (rows.empty()) return rows;
-    return "\n| verdict | device | case | old | new | speed (95% interval) | remarks |\n|---|---|---|--:|--:|---|---|\n" + rows;
+    return "\n| verdict | device | case | old | new | speed (95% interval) | remarks "
+           "|\n|---|---|---|--:|--:|---|---|\n" +
+           rows;
   };
   text += table_of(true);
   const std::string unchanged = table_of(false);
-  return unchanged.empty() ? text : text + "\n<details><summary>Unchanged cases</summary>\n" + unchanged + "\n</details>\n";
+  return unchanged.empty()
+             ? text
+             : text + "\n<details><summary>Unchanged cases</summary>\n" + unchanged + "\n</details>\n";
 }
 
 }  // namespace clgauge

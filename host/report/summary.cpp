@@ -41,13 +41,16 @@ class Sheet {
     std::map<Case, size_t> first_of_problem;
     const auto problem_of = [](const Case& row) { return Case{row.benchmark, "", row.problem()}; };
     for (const Case& row : rows_) first_of_problem.emplace(problem_of(row), first_of_problem.size());
-    std::ranges::stable_sort(rows_, {}, [&](const Case& row) { return std::pair{row.benchmark, first_of_problem.at(problem_of(row))}; });
+    std::ranges::stable_sort(rows_, {}, [&](const Case& row) {
+      return std::pair{row.benchmark, first_of_problem.at(problem_of(row))};
+    });
   }
 
   std::string tables(const Screen& screen) {
     std::string text;
     for (auto first = rows_.begin(); first != rows_.end();) {
-      const auto last = std::find_if(first, rows_.end(), [&](const Case& row) { return row.category() != first->category(); });
+      const auto last = std::find_if(first, rows_.end(),
+                                     [&](const Case& row) { return row.category() != first->category(); });
       text += category_tables({first, last}, screen);
       first = last;
     }
@@ -59,7 +62,8 @@ class Sheet {
     if (shows_noise_) legend.emplace_back("± half the interval of the rounds");
     if (shows_speed_up_) legend.emplace_back("× speed-up over cpu:0");
     std::string text = legend.empty() ? "" : screen.paint(join(legend, "; "), Tint::dim) + "\n";
-    for (size_t i = 0; i < remarks_.size(); ++i) text += screen.paint(fmt::format("({}) {}", i + 1, remarks_[i]), Tint::dim) + "\n";
+    for (size_t i = 0; i < remarks_.size(); ++i)
+      text += screen.paint(fmt::format("({}) {}", i + 1, remarks_[i]), Tint::dim) + "\n";
     return text.empty() ? text : "\n" + text;
   }
 
@@ -79,7 +83,8 @@ class Sheet {
     std::string text;
     std::vector<std::string> devices;
     for (const DeviceInfo& device : results_->devices) {
-      if (std::ranges::none_of(rows, [&](const Case& row) { return cells_.at(row).contains(device.id); })) continue;
+      if (std::ranges::none_of(rows, [&](const Case& row) { return cells_.at(row).contains(device.id); }))
+        continue;
       devices.push_back(device.id);
       if (screen.columns > 0 && devices.size() > 1 && table(rows, devices).width() > screen.columns) {
         devices.pop_back();
@@ -92,7 +97,8 @@ class Sheet {
   TextTable table(const std::vector<Case>& rows, const std::vector<std::string>& devices) {
     TextTable table;
     TextTable::Row heading{{rows.front().category(), Tint::bold}, {}};
-    for (const auto& id : devices) heading.insert(heading.end(), {{id, Tint::bold, true}, {.gap = 1}, {.gap = 1}, {.gap = 1}});
+    for (const auto& id : devices)
+      heading.insert(heading.end(), {{id, Tint::bold, true}, {.gap = 1}, {.gap = 1}, {.gap = 1}});
     table.add(heading);
     for (const Case& row : rows) {
       const auto& cells = cells_.at(row);
@@ -110,7 +116,8 @@ class Sheet {
 
   /// The value, its noise, its speed-up and its remarks.
   std::array<Cell, 4> cells_of(const Result* result) {
-    std::array<Cell, 4> cells{{{.right = true}, {"", Tint::dim, true, 1}, {"", Tint::good, true, 1}, {"", Tint::dim, false, 1}}};
+    std::array<Cell, 4> cells{
+        {{.right = true}, {"", Tint::dim, true, 1}, {"", Tint::good, true, 1}, {"", Tint::dim, false, 1}}};
     if (result == nullptr) return cells;
     const auto value = result->value();
     const auto interval = result->interval();
@@ -152,8 +159,9 @@ std::string failures_text(const Results& results, const Screen& screen) {
   std::string text;
   for (const Result& result : results.results) {
     if (!is_failure(result.status)) continue;
-    text += fmt::format("\n{} {} on {}\n  {}\n", screen.paint(std::string(to_string(result.status)), Tint::bad),
-                        label(result.which), printable(result.device), printable(result.message));
+    text +=
+        fmt::format("\n{} {} on {}\n  {}\n", screen.paint(std::string(to_string(result.status)), Tint::bad),
+                    label(result.which), printable(result.device), printable(result.message));
     auto log = split(result.log, '\n');
     log.resize(result.log.empty() ? 0 : std::min<size_t>(log.size(), 4));
     for (const auto& line : log) text += "  " + screen.paint(line, Tint::dim) + "\n";
@@ -172,7 +180,9 @@ Tint tint_of(Status status) {
 std::string summary_text(const Results& results, const Screen& screen) {
   TextTable devices;
   for (const DeviceInfo& device : results.devices) {
-    devices.add({{device.id, Tint::bold}, {device.name}, {trimmed(device.platform + ", " + device.driver), Tint::dim}});
+    devices.add({{device.id, Tint::bold},
+                 {device.name},
+                 {trimmed(device.platform + ", " + device.driver), Tint::dim}});
   }
   Sheet sheet(results);
   const std::string tables = sheet.tables(screen);

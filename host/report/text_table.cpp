@@ -51,7 +51,8 @@ std::string TextTable::render(const Screen& screen) const {
       line.append(screen.paint(cell.text, cell.tint)).append(cell.right ? 0 : spare, ' ');
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
-    for (; aside != asides_.end() && aside->first == number; ++aside) text += "    " + screen.paint(aside->second, Tint::dim) + "\n";
+    for (; aside != asides_.end() && aside->first == number; ++aside)
+      text += "    " + screen.paint(aside->second, Tint::dim) + "\n";
     ++number;
   }
   return text;

@@ -5,19 +5,24 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
+#include "core/statistics.hpp"
+
 namespace clgauge {
 namespace {
 
 /// Boost would work in long double, at ten times the cost.
-using StudentsT = boost::math::students_t_distribution<double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+using StudentsT = boost::math::students_t_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
 
 constexpr size_t most_rounds_suggested = 1000;
+constexpr double most_drift_percent = 1;
 
 /// The logarithms of one side's speeds.
 struct Side {
   explicit Side(const std::vector<double>& speeds) : rounds(static_cast<double>(speeds.size())) {
     for (const double speed : speeds) mean += std::log(speed) / rounds;
-    for (const double speed : speeds) variance += std::pow(std::log(speed) - mean, 2) / std::max(rounds - 1, 1.0);
+    for (const double speed : speeds)
+      variance += std::pow(std::log(speed) - mean, 2) / std::max(rounds - 1, 1.0);
   }
   double rounds;
   double mean = 0;
@@ -47,8 +52,10 @@ class Welch {
 
   Verdict verdict(const Rule& rule) const {
     if (std::abs(percent_of(difference_)) > rule.threshold_percent) {
-      const bool significant = chance_beyond(std::abs(difference_)) < false_alarms_per_look / static_cast<double>(rule.cases);
-      if (!significant) return Verdict::inconclusive;
+      const double own_change =
+          std::min(std::abs(difference_), std::copysign(1.0, difference_) * (difference_ - rule.drift));
+      if (chance_beyond(own_change) >= false_alarms_per_look / static_cast<double>(rule.cases))
+        return Verdict::inconclusive;
       return difference_ < 0 ? Verdict::regressed : Verdict::improved;
     }
     const double share = rule.threshold_percent / 100;
@@ -82,19 +89,37 @@ std::optional<size_t> rounds_to_settle(Side before, Side after, const Rule& rule
 }  // namespace
 
 std::string_view to_string(Verdict verdict) {
-  constexpr std::array names{"broken", "regressed", "inconclusive", "improved", "fixed", "still_failing",
-                             "incomparable", "missing", "added", "same"};
+  constexpr std::array names{"broken",        "regressed",    "inconclusive", "improved", "fixed",
+                             "still_failing", "incomparable", "missing",      "added",    "same"};
   return names.at(static_cast<size_t>(verdict));
 }
 
-Judgement judge(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds, const Rule& rule) {
+Rule Rule::for_run(const std::vector<double>& log_ratios, double threshold_percent) {
+  if (log_ratios.empty()) return {threshold_percent};
+  const double limit = std::min(most_drift_percent, threshold_percent) / 100;
+  return {threshold_percent, log_ratios.size(),
+          std::clamp(median(log_ratios), std::log1p(-limit), std::log1p(limit))};
+}
+
+double log_ratio(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds) {
+  return Side(new_speeds).mean - Side(old_speeds).mean;
+}
+
+Verdict verdict_on(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds,
+                   const Rule& rule) {
+  if (old_speeds.size() < 2 || new_speeds.size() < 2) return Verdict::inconclusive;
+  return Welch(Side(old_speeds), Side(new_speeds)).verdict(rule);
+}
+
+Judgement judge(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds,
+                const Rule& rule) {
   const Side before(old_speeds);
   const Side after(new_speeds);
   const double change = percent_of(after.mean - before.mean);
-  if (old_speeds.size() < 2 || new_speeds.size() < 2) return {Verdict::inconclusive, change, {}, recommended_rounds};
-  const Welch test(before, after);
-  const Verdict verdict = test.verdict(rule);
-  return {verdict, change, test.interval(), verdict == Verdict::inconclusive ? rounds_to_settle(before, after, rule) : std::nullopt};
+  const Verdict verdict = verdict_on(old_speeds, new_speeds, rule);
+  if (std::min(before.rounds, after.rounds) < 2) return {verdict, change, {}, recommended_rounds};
+  return {verdict, change, Welch(before, after).interval(),
+          verdict == Verdict::inconclusive ? rounds_to_settle(before, after, rule) : std::nullopt};
 }
 
 bool deserves_another_look(Verdict verdict, size_t old_rounds, size_t looks) {

@@ -7,7 +7,18 @@
 
 namespace clgauge {
 
-enum class Verdict { broken, regressed, inconclusive, improved, fixed, still_failing, incomparable, missing, added, same };
+enum class Verdict {
+  broken,
+  regressed,
+  inconclusive,
+  improved,
+  fixed,
+  still_failing,
+  incomparable,
+  missing,
+  added,
+  same
+};
 
 std::string_view to_string(Verdict verdict);
 
@@ -16,13 +27,23 @@ struct Rule {
   double threshold_percent = 3;
   /// How many cases the run compares. Each gets its share of the chance of a false alarm.
   size_t cases = 1;
+  /// The change that the run's cases share, as a log ratio, as far as a warmer or busier machine explains it.
+  /// A case is convicted only if its change is significant without that.
+  double drift = 0;
+
+  /// The rule for a run whose cases changed by these log ratios.
+  static Rule for_run(const std::vector<double>& log_ratios, double threshold_percent);
 };
 
-/// A run is judged this many times at most, each time with that multiple of its planned rounds. Every verdict
-/// allows for all the looks, so a saved file is judged as its run was.
+/// The mean of the new speeds' logarithms, less that of the old.
+double log_ratio(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds);
+
+/// A run is judged this many times at most, each time with that multiple of its planned rounds. Every look
+/// has the same rule, so a saved file is judged as its run was.
 constexpr size_t most_looks = 3;
-/// The chance that one look at a whole unchanged run finds a regression.
-constexpr double false_alarms_per_look = 0.001;
+/// The chance that one look at a whole unchanged run finds a regression. The looks share their baseline and
+/// most of their rounds, so that all three together stay well under 1 in 100.
+constexpr double false_alarms_per_look = 0.004;
 
 /// Fewer rounds a side miss most 5% slowdowns.
 constexpr size_t recommended_rounds = 5;
@@ -38,7 +59,12 @@ struct Judgement {
 };
 
 /// Speeds are positive, and higher is better.
-Judgement judge(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds, const Rule& rule);
+Judgement judge(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds,
+                const Rule& rule);
+
+/// The verdict alone.
+Verdict verdict_on(const std::vector<double>& old_speeds, const std::vector<double>& new_speeds,
+                   const Rule& rule);
 
 /// Whether a case with this verdict, after `looks` looks, is worth more rounds. A regression gets one second
 /// chance, in case the machine was busy for a while.

@@ -48,23 +48,29 @@ Campaign::Campaign(Results results, const std::vector<Target>& targets, Options 
 
 uint64_t Campaign::rounds_left(const Result& result) const {
   if (result.status != Status::ok && result.status != Status::not_run) return 0;
-  const auto answers = [&](const Supervisor& supervisor) { return supervisor.device().id == result.device && !supervisor.lost(); };
+  const auto answers = [&](const Supervisor& supervisor) {
+    return supervisor.device().id == result.device && !supervisor.lost();
+  };
   if (std::ranges::none_of(supervisors_, answers)) return 0;
-  const uint64_t lacking = planned_rounds(result) - std::min<uint64_t>(planned_rounds(result), result.rounds.size());
+  const uint64_t lacking =
+      planned_rounds(result) - std::min<uint64_t>(planned_rounds(result), result.rounds.size());
   return result.status == Status::not_run ? std::max<uint64_t>(lacking, 1) : lacking;
 }
 
 bool Campaign::run_next_round() {
   std::optional<size_t> earliest;
   for (const Result& result : results_.results) {
-    if (rounds_left(result) > 0) earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
+    if (rounds_left(result) > 0)
+      earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
   }
-  return run_where([&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });
+  return run_where(
+      [&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });
 }
 
 void Campaign::extend(const std::set<const Result*>& chosen, uint64_t multiple) {
   const auto is_short = [&](const Result& result) {
-    return chosen.contains(&result) && result.status == Status::ok && result.rounds.size() < multiple * planned_rounds(result);
+    return chosen.contains(&result) && result.status == Status::ok &&
+           result.rounds.size() < multiple * planned_rounds(result);
   };
   while (run_where(is_short)) continue;
 }
@@ -101,7 +107,8 @@ void Campaign::finished(const Result& result) {
   if (complaint) display_->warn(*complaint);
   if (!is_failure(result.status)) return;
   try {
-    write_evidence(result, *std::ranges::find(results_.devices, result.device, &DeviceInfo::id), results_.run, options_.output);
+    write_evidence(result, *std::ranges::find(results_.devices, result.device, &DeviceInfo::id), results_.run,
+                   options_.output);
   } catch (const std::runtime_error& error) {
     display_->warn(std::string("the failure's evidence is incomplete: ") + error.what());
   }
@@ -116,7 +123,8 @@ void Campaign::warn(const std::string& text) {
 
 void Campaign::finish(bool interrupted) {
   const auto is_done = [&](const Result& result) {
-    return result.status == Status::ok ? result.rounds.size() >= planned_rounds(result) : result.status != Status::not_run;
+    return result.status == Status::ok ? result.rounds.size() >= planned_rounds(result)
+                                       : result.status != Status::not_run;
   };
   results_.complete = !interrupted && std::ranges::all_of(results_.results, is_done);
   results_.run.duration_seconds = earlier_seconds_ + running_.elapsed().count();

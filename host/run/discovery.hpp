@@ -29,7 +29,8 @@ struct Discovery {
 };
 
 /// Asks each driver of these backends for its devices, in a worker of its own, and numbers them: GPUs first.
-Discovery discover(const std::vector<std::string>& backends, const os::Environment& environment, Seconds timeout);
+Discovery discover(const std::vector<std::string>& backends, const os::Environment& environment,
+                   Seconds timeout);
 
 /// The time that a driver gets to start or to end, when a case gets `case_timeout`.
 Seconds start_timeout(Seconds case_timeout);

@@ -20,7 +20,8 @@ std::string value_of(const os::Environment& environment, const std::string& name
 /// An unreadable file stands for itself, and so is reported as a library that does not load.
 std::string library_in(const fs::path& icd_file) {
   std::string line;
-  return std::getline(std::ifstream(icd_file), line) && !trimmed(line).empty() ? trimmed(line) : icd_file.string();
+  return std::getline(std::ifstream(icd_file), line) && !trimmed(line).empty() ? trimmed(line)
+                                                                               : icd_file.string();
 }
 
 std::vector<std::string> libraries_in(const fs::path& folder) {
@@ -60,7 +61,9 @@ std::vector<Driver> opencl_drivers(const os::Environment& environment) {
   for (const auto& library : split(value_of(environment, "OCL_ICD_FILENAMES"), ':')) add(library, false);
 
   // Containers often have NVIDIA's library and no .icd file for it.
-  const auto is_nvidia = [](const Driver& driver) { return driver.icd_library.find("libnvidia-opencl") != std::string::npos; };
+  const auto is_nvidia = [](const Driver& driver) {
+    return driver.icd_library.find("libnvidia-opencl") != std::string::npos;
+  };
   if (value_of(environment, "OCL_ICD_VENDORS").empty() && std::ranges::none_of(drivers, is_nvidia)) {
     add(std::string(nvidia_library), true);
   }
@@ -69,16 +72,46 @@ std::vector<Driver> opencl_drivers(const os::Environment& environment) {
 
 std::map<std::string, std::string> driver_variables(const os::Environment& environment) {
   // Whole names, and no prefixes: a secret may be called anything.
-  static constexpr std::array allowed{
-      "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND", "CUDA_CACHE_DISABLE", "CUDA_DEVICE_ORDER",
-      "CUDA_FORCE_PTX_JIT", "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING", "CUDA_VISIBLE_DEVICES",
-      "GPU_DEVICE_ORDINAL", "GPU_MAX_ALLOC_PERCENT", "GPU_MAX_HEAP_SIZE", "HSA_ENABLE_SDMA",
-      "HSA_OVERRIDE_GFX_VERSION", "IGC_EnableDPEmulation", "LD_LIBRARY_PATH", "LD_PRELOAD", "NVIDIA_TF32_OVERRIDE",
-      "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_THREAD_LIMIT",
-      "OMP_WAIT_POLICY", "OPENCL_LAYERS", "OPENCL_VENDOR_PATH", "OverrideDefaultFP64Settings", "POCL_AFFINITY",
-      "POCL_CPU_MAX_CU_COUNT", "POCL_DEVICES", "POCL_EXTRA_BUILD_FLAGS", "POCL_KERNEL_CACHE",
-      "POCL_MAX_PTHREAD_COUNT", "POCL_MAX_WORK_GROUP_SIZE", "POCL_MEMORY_LIMIT", "POCL_WORK_GROUP_METHOD",
-      "ROCR_VISIBLE_DEVICES", "RUSTICL_ENABLE", "RUSTICL_FEATURES", "ZE_AFFINITY_MASK"};
+  static constexpr std::array allowed{"AMD_OCL_BUILD_OPTIONS",
+                                      "AMD_OCL_BUILD_OPTIONS_APPEND",
+                                      "CUDA_CACHE_DISABLE",
+                                      "CUDA_DEVICE_ORDER",
+                                      "CUDA_FORCE_PTX_JIT",
+                                      "CUDA_LAUNCH_BLOCKING",
+                                      "CUDA_MODULE_LOADING",
+                                      "CUDA_VISIBLE_DEVICES",
+                                      "GPU_DEVICE_ORDINAL",
+                                      "GPU_MAX_ALLOC_PERCENT",
+                                      "GPU_MAX_HEAP_SIZE",
+                                      "HSA_ENABLE_SDMA",
+                                      "HSA_OVERRIDE_GFX_VERSION",
+                                      "IGC_EnableDPEmulation",
+                                      "LD_LIBRARY_PATH",
+                                      "LD_PRELOAD",
+                                      "NVIDIA_TF32_OVERRIDE",
+                                      "OCL_ICD_FILENAMES",
+                                      "OCL_ICD_VENDORS",
+                                      "OMP_NUM_THREADS",
+                                      "OMP_PLACES",
+                                      "OMP_PROC_BIND",
+                                      "OMP_THREAD_LIMIT",
+                                      "OMP_WAIT_POLICY",
+                                      "OPENCL_LAYERS",
+                                      "OPENCL_VENDOR_PATH",
+                                      "OverrideDefaultFP64Settings",
+                                      "POCL_AFFINITY",
+                                      "POCL_CPU_MAX_CU_COUNT",
+                                      "POCL_DEVICES",
+                                      "POCL_EXTRA_BUILD_FLAGS",
+                                      "POCL_KERNEL_CACHE",
+                                      "POCL_MAX_PTHREAD_COUNT",
+                                      "POCL_MAX_WORK_GROUP_SIZE",
+                                      "POCL_MEMORY_LIMIT",
+                                      "POCL_WORK_GROUP_METHOD",
+                                      "ROCR_VISIBLE_DEVICES",
+                                      "RUSTICL_ENABLE",
+                                      "RUSTICL_FEATURES",
+                                      "ZE_AFFINITY_MASK"};
   std::map<std::string, std::string> chosen;
   for (const char* name : allowed) {
     if (environment.contains(name)) chosen[name] = environment.at(name);

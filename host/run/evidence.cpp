@@ -34,33 +34,40 @@ std::string report_of(const Result& result, const DeviceInfo& device, const RunI
     line("differs", fmt::format("{}[{}] is {}, expected {}", buffer, index, actual, expected));
   }
   line("rerun", result.rerun);
-  return result.log.empty() ? text : text + "\nWhat the compiler and the driver printed:\n" + result.log + "\n";
+  return result.log.empty() ? text
+                            : text + "\nWhat the compiler and the driver printed:\n" + result.log + "\n";
 }
 
 std::string script_of(const Result& result, const RunInfo& run) {
-  std::string text = "#!/bin/sh\n# Repeats the case, and dumps its inputs and outputs into the current folder.\n";
+  std::string text =
+      "#!/bin/sh\n# Repeats the case, and dumps its inputs and outputs into the current folder.\n";
   text += "PATH=\"$PATH\":" + shell_word(os::executable_path().parent_path().string()) + "\n";
-  for (const auto& [name, value] : run.environment) text += fmt::format("export {}={}\n", name, shell_word(value));
+  for (const auto& [name, value] : run.environment)
+    text += fmt::format("export {}={}\n", name, shell_word(value));
   return text + result.rerun + " --dump dump\n";
 }
 
 }  // namespace
 
 std::string rerun_command(const Result& result, const RunInfo& run) {
-  std::string command = fmt::format("clgauge run {} -d {} --variant {}", result.which.benchmark, result.device, result.which.variant);
-  for (const auto& [name, value] : result.which.params) command += " --set " + shell_word(name + "=" + to_string(value));
+  std::string command = fmt::format("clgauge run {} -d {} --variant {}", result.which.benchmark,
+                                    result.device, result.which.variant);
+  for (const auto& [name, value] : result.which.params)
+    command += " --set " + shell_word(name + "=" + to_string(value));
   command += fmt::format(" --seed {} --rounds 1", run.seed);
   return run.kernel_dir.empty() ? command : command + " --kernel-dir " + shell_word(run.kernel_dir);
 }
 
-fs::path write_evidence(const Result& result, const DeviceInfo& device, const RunInfo& run, const fs::path& results_file) {
+fs::path write_evidence(const Result& result, const DeviceInfo& device, const RunInfo& run,
+                        const fs::path& results_file) {
   fs::path folder = fs::path(results_file.string() + ".failures") / result.which.file_name(result.device);
   fs::create_directories(folder);
   os::replace_file(folder / "report.txt", {report_of(result, device, run)});
   os::replace_file(folder / "rerun.sh", {script_of(result, run)});
   fs::permissions(folder / "rerun.sh", fs::perms::owner_exec, fs::perm_options::add);
   for (const auto& kernel : result.kernels) {
-    const KernelSource source = KernelFiles{run.kernel_dir}.source(device.backend, kernel.file, kernel.name, {});
+    const KernelSource source =
+        KernelFiles{run.kernel_dir}.source(device.backend, kernel.file, kernel.name, {});
     os::replace_file(folder / fs::path(kernel.file).filename(), {source.text});
   }
   return folder;

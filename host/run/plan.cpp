@@ -20,22 +20,31 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
 }
 
 bool matches(const std::string& pattern, const std::string& id) {
-  return fnmatch(pattern.c_str(), id.c_str(), 0) == 0 || fnmatch((pattern + ".*").c_str(), id.c_str(), 0) == 0;
+  return fnmatch(pattern.c_str(), id.c_str(), 0) == 0 ||
+         fnmatch((pattern + ".*").c_str(), id.c_str(), 0) == 0;
 }
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& id) {
-  return patterns.empty() || std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, id); });
+  return patterns.empty() ||
+         std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, id); });
 }
 
 void require_few(size_t cases) {
-  if (cases > most_cases) throw InputError(fmt::format("that makes more than {} cases; sweep fewer values", most_cases));
+  if (cases > most_cases)
+    throw InputError(fmt::format("that makes more than {} cases; sweep fewer values", most_cases));
 }
 
 /// The kernel parameters that a case declares, found by describing it for a device with no limits.
 std::vector<Axis> kernel_parameters_of(const Case& which) {
   constexpr size_t plenty = size_t{1} << 50;
-  const DeviceInfo generous{.backend = "opencl", .type = "gpu", .memory_bytes = plenty, .max_allocation_bytes = plenty,
-                            .local_memory_bytes = plenty, .max_group_size = 1024, .fp64 = true, .fp16 = true,
+  const DeviceInfo generous{.backend = "opencl",
+                            .type = "gpu",
+                            .memory_bytes = plenty,
+                            .max_allocation_bytes = plenty,
+                            .local_memory_bytes = plenty,
+                            .max_group_size = 1024,
+                            .fp64 = true,
+                            .fp16 = true,
                             .images = true};
   std::vector<Axis> axes;
   try {
@@ -69,17 +78,22 @@ class Expansion {
   std::vector<std::string> axes;
 
  private:
-  void add_sweep(const Benchmark& benchmark, const Variant& variant, const Settings& settings, std::vector<Case>& cases) {
+  void add_sweep(const Benchmark& benchmark, const Variant& variant, const Settings& settings,
+                 std::vector<Case>& cases) {
     std::vector<Case> some{{benchmark.id, variant.name, {}}};
     for (const Axis& axis : benchmark.axes_of(variant)) some = cross(some, axis, settings, true);
-    std::erase_if(some, [&](const Case& which) { return benchmark.exists != nullptr && !benchmark.exists(which); });
-    if (!some.empty() && std::ranges::any_of(settings, [](const auto& setting) { return is_kernel_parameter(setting.first); })) {
+    std::erase_if(some,
+                  [&](const Case& which) { return benchmark.exists != nullptr && !benchmark.exists(which); });
+    if (!some.empty() && std::ranges::any_of(settings, [](const auto& setting) {
+          return is_kernel_parameter(setting.first);
+        })) {
       for (const Axis& axis : kernel_parameters_of(some.front())) some = cross(some, axis, settings, false);
     }
     cases.insert(cases.end(), some.begin(), some.end());
   }
 
-  std::vector<Case> cross(const std::vector<Case>& cases, const Axis& axis, const Settings& settings, bool always) {
+  std::vector<Case> cross(const std::vector<Case>& cases, const Axis& axis, const Settings& settings,
+                          bool always) {
     axes.push_back(axis.name);
     if (!always && !settings.contains(axis.name)) return cases;
     std::vector<Value> values{axis.usual};
@@ -101,11 +115,13 @@ void require_known(const std::vector<std::string>& variants, const Settings& set
                    const std::string& scope) {
   for (const auto& variant : variants) {
     if (contains(seen.variants, variant)) continue;
-    throw InputError(fmt::format("{} has no variant '{}'. {}", scope, printable(variant), suggest(variant, seen.variants)));
+    throw InputError(fmt::format("{} has no variant '{}'. {}", scope, printable(variant),
+                                 suggest(variant, seen.variants)));
   }
   for (const auto& [name, values] : settings) {
     if (contains(seen.axes, name)) continue;
-    throw InputError(fmt::format("{} has no axis or kernel parameter '{}'. {}", scope, printable(name), suggest(name, seen.axes)));
+    throw InputError(fmt::format("{} has no axis or kernel parameter '{}'. {}", scope, printable(name),
+                                 suggest(name, seen.axes)));
   }
 }
 
@@ -114,8 +130,9 @@ void validate(const Suite& suite) {
     for (const Suite::Entry& entry : suite.entries) {
       Expansion seen;
       for (const Benchmark* benchmark : match_benchmarks(entry.patterns)) {
-        seen.cases_of(*benchmark, entry.preset, entry.settings,
-                      [&](const std::string& name) { return entry.variants.empty() || contains(entry.variants, name); });
+        seen.cases_of(*benchmark, entry.preset, entry.settings, [&](const std::string& name) {
+          return entry.variants.empty() || contains(entry.variants, name);
+        });
       }
       require_known(entry.variants, entry.settings, seen, "'" + printable(join(entry.patterns, " ")) + "'");
     }
@@ -137,7 +154,8 @@ Settings parse_settings(const std::vector<std::string>& assignments) {
     if (equals == std::string::npos || equals == 0) {
       throw InputError("--set takes AXIS=V1,V2, such as bytes=64MiB; not '" + printable(assignment) + "'");
     }
-    const auto [setting, is_new] = settings.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+    const auto [setting, is_new] =
+        settings.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
     if (!is_new) setting->second += "," + assignment.substr(equals + 1);
   }
   return settings;
@@ -152,7 +170,8 @@ std::vector<const Benchmark*> match_benchmarks(const std::vector<std::string>& p
   }
   for (const auto& pattern : patterns) {
     if (std::ranges::any_of(names, [&](const auto& id) { return matches(pattern, id); })) continue;
-    throw InputError(fmt::format("no benchmark matches '{}'. {}", printable(pattern), suggest(pattern, names)));
+    throw InputError(
+        fmt::format("no benchmark matches '{}'. {}", printable(pattern), suggest(pattern, names)));
   }
   return matched;
 }
@@ -168,7 +187,8 @@ std::vector<Case> plan_cases(const Suite& suite, const Choice& choice) {
       Settings settings = choice.settings;
       settings.insert(entry.settings.begin(), entry.settings.end());
       const auto wanted = [&](const std::string& variant) {
-        return (entry.variants.empty() || contains(entry.variants, variant)) && choice.admits({benchmark->id, variant, {}});
+        return (entry.variants.empty() || contains(entry.variants, variant)) &&
+               choice.admits({benchmark->id, variant, {}});
       };
       for (const Case& which : seen.cases_of(*benchmark, entry.preset, settings, wanted)) {
         if (planned.insert(which).second) cases.push_back(which);
@@ -177,7 +197,8 @@ std::vector<Case> plan_cases(const Suite& suite, const Choice& choice) {
     }
   }
   if (!seen.variants.empty()) require_known(choice.variants, choice.settings, seen, "the selection");
-  if (cases.empty()) throw InputError("the suite " + suite.name + " has no case with those benchmarks, variants and settings");
+  if (cases.empty())
+    throw InputError("the suite " + suite.name + " has no case with those benchmarks, variants and settings");
   return cases;
 }
 

@@ -29,7 +29,9 @@ void fields(const auto& io, MaybeConst<Reply> auto& reply) {
 
 std::string encode(const Request& request) { return to_json_line(request); }
 std::string encode(const Reply& reply) { return to_json_line(reply); }
-Request decode_request(const std::string& line) { return from_json<Request>(line, "the supervisor's request"); }
+Request decode_request(const std::string& line) {
+  return from_json<Request>(line, "the supervisor's request");
+}
 Reply decode_reply(const std::string& line) { return from_json<Reply>(line, "the worker's reply"); }
 
 }  // namespace protocol

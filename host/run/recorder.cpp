@@ -5,7 +5,8 @@
 
 namespace clgauge {
 
-Recorder::Recorder(std::filesystem::path path, const Results& results) : path_(std::move(path)), results_(&results) {
+Recorder::Recorder(std::filesystem::path path, const Results& results)
+    : path_(std::move(path)), results_(&results) {
   try {
     replace();
   } catch (const std::system_error& error) {
@@ -34,7 +35,8 @@ std::optional<std::string> Recorder::record(const Result& changed) {
     }
     failing_ = false;
   } catch (const std::system_error& error) {
-    if (!std::exchange(failing_, true)) return std::string(error.what()) + ". The run goes on, and will try again";
+    if (!std::exchange(failing_, true))
+      return std::string(error.what()) + ". The run goes on, and will try again";
   }
   return std::nullopt;
 }

@@ -38,27 +38,33 @@ std::vector<std::string> backends_for(const std::vector<std::string>& selectors)
   return backends;
 }
 
-std::vector<Target> select_targets(const Discovery& found, const std::vector<std::string>& selectors, const std::vector<DeviceInfo>& before) {
+std::vector<Target> select_targets(const Discovery& found, const std::vector<std::string>& selectors,
+                                   const std::vector<DeviceInfo>& before) {
   for (const auto& selector : selectors) {
     const auto matches = [&](const DeviceInfo& device) { return selects(selector, device); };
-    if (std::ranges::none_of(found.targets, matches, &Target::info) && std::ranges::none_of(before, matches)) refuse(selector, found);
+    if (std::ranges::none_of(found.targets, matches, &Target::info) && std::ranges::none_of(before, matches))
+      refuse(selector, found);
   }
-  const bool has_gpu = std::ranges::any_of(found.targets, [](const Target& target) { return !target.info.is_cpu(); });
+  const bool has_gpu =
+      std::ranges::any_of(found.targets, [](const Target& target) { return !target.info.is_cpu(); });
   std::vector<Target> chosen = found.targets;
   std::erase_if(chosen, [&](const Target& target) {
     if (selectors.empty()) return has_gpu && target.info.is_cpu() && target.info.backend != "cpu";
-    return std::ranges::none_of(selectors, [&](const std::string& selector) { return selects(selector, target.info); });
+    return std::ranges::none_of(selectors,
+                                [&](const std::string& selector) { return selects(selector, target.info); });
   });
   return chosen;
 }
 
-std::vector<const Target*> find_again(const std::vector<DeviceInfo>& before, const std::vector<Target>& targets) {
+std::vector<const Target*> find_again(const std::vector<DeviceInfo>& before,
+                                      const std::vector<Target>& targets) {
   std::vector<DeviceInfo> now(targets.size());
   std::ranges::transform(targets, now.begin(), &Target::info);
   std::vector<const Target*> found;
   for (const auto& match : match_devices(before, now)) {
     // A CPU runtime that is left over is not the GPU that has gone.
-    const bool is_it = match && (!match->by_elimination || now[match->index].is_cpu() == before[found.size()].is_cpu());
+    const bool is_it =
+        match && (!match->by_elimination || now[match->index].is_cpu() == before[found.size()].is_cpu());
     found.push_back(is_it ? &targets[match->index] : nullptr);
   }
   return found;

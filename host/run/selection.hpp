@@ -16,6 +16,7 @@ std::vector<Target> select_targets(const Discovery& found, const std::vector<std
                                    const std::vector<DeviceInfo>& before = {});
 
 /// For each of the devices that were there `before`, its target now, or null.
-std::vector<const Target*> find_again(const std::vector<DeviceInfo>& before, const std::vector<Target>& targets);
+std::vector<const Target*> find_again(const std::vector<DeviceInfo>& before,
+                                      const std::vector<Target>& targets);
 
 }  // namespace clgauge

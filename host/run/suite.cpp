@@ -34,11 +34,14 @@ Suite::Entry read_entry(const JsonIn& in) {
   Suite::Entry entry{.patterns = read_list(in.at("benchmarks"))};
   in.optional("preset", entry.preset);
   if (std::ranges::find(preset_names, entry.preset) == preset_names.end()) {
-    in.at("preset").reject("is not a preset. " + suggest(entry.preset, {preset_names.begin(), preset_names.end()}));
+    in.at("preset").reject("is not a preset. " +
+                           suggest(entry.preset, {preset_names.begin(), preset_names.end()}));
   }
   if (const auto variants = in.find("variants")) entry.variants = read_list(*variants);
   if (const auto settings = in.find("set")) {
-    settings->each_member([&](const std::string& name, const JsonIn& values) { entry.settings[name] = join(read_list(values), ","); });
+    settings->each_member([&](const std::string& name, const JsonIn& values) {
+      entry.settings[name] = join(read_list(values), ",");
+    });
   }
   return entry;
 }
@@ -51,7 +54,8 @@ fs::path find_file(const std::string& name_or_path) {
   }
   std::error_code unreadable;
   if (name_or_path.find_first_of("/.") == std::string::npos && !fs::exists(name_or_path, unreadable)) {
-    throw InputError("no suite or file is called '" + printable(name_or_path) + "'. " + suggest(name_or_path, names));
+    throw InputError("no suite or file is called '" + printable(name_or_path) + "'. " +
+                     suggest(name_or_path, names));
   }
   return name_or_path;
 }
@@ -63,9 +67,11 @@ Suite load_suite(const std::string& name_or_path) {
   JsonIn::load(find_file(name_or_path), "clgauge-suite", 1, [&](const JsonIn& root) {
     root.optional("description", suite.description);
     root.optional("rounds", suite.rounds);
-    if (suite.rounds < 1 || suite.rounds > most_rounds) root.at("rounds").reject("must be 1 to " + std::to_string(most_rounds));
+    if (suite.rounds < 1 || suite.rounds > most_rounds)
+      root.at("rounds").reject("must be 1 to " + std::to_string(most_rounds));
     root.optional("sample_seconds", suite.sample_seconds);
-    if (suite.sample_seconds < 0 || suite.sample_seconds > 60) root.at("sample_seconds").reject("must be 0 to 60");
+    if (suite.sample_seconds < 0 || suite.sample_seconds > 60)
+      root.at("sample_seconds").reject("must be 0 to 60");
     root.at("cases").each_item([&](const JsonIn& entry) { suite.entries.push_back(read_entry(entry)); });
     if (suite.entries.empty()) root.at("cases").reject("must not be empty");
   });

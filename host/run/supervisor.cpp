@@ -15,7 +15,8 @@ void shuffle(std::vector<Result*>& results, uint64_t seed) {
   std::map<const Result*, std::array<uint64_t, 3>> ranks;
   for (const Result* result : results) {
     const Case& which = result->which;
-    ranks[result] = {rank({which.benchmark, "", {}}), rank({which.benchmark, "", which.problem()}), rank(which)};
+    ranks[result] = {rank({which.benchmark, "", {}}), rank({which.benchmark, "", which.problem()}),
+                     rank(which)};
   }
   std::ranges::sort(results, {}, [&](const Result* result) { return ranks.at(result); });
 }
@@ -50,7 +51,8 @@ void Supervisor::pin_blame(Result& result, Job job) {
   if (result.intermittent) {
     result.message += "; intermittent: it passed alone in a fresh process";
   } else if (alone.status != result.status) {
-    result.note("alone in a fresh process it was " + std::string(to_string(alone.status)) + ": " + alone.message);
+    result.note("alone in a fresh process it was " + std::string(to_string(alone.status)) + ": " +
+                alone.message);
   }
 }
 
@@ -63,7 +65,8 @@ bool Supervisor::start_worker() {
     loss_ = "the device no longer answers: " + *complaint;
     if (attempt == 0) listener_->warn(device().id + " did not start: " + *complaint + ". Trying once more");
   }
-  if (!std::exchange(lost_, true)) listener_->warn(device().id + " no longer answers; its remaining cases are not run");
+  if (!std::exchange(lost_, true))
+    listener_->warn(device().id + " no longer answers; its remaining cases are not run");
   return false;
 }
 

@@ -32,7 +32,10 @@ class Supervisor {
   using JobFor = std::function<Job(const Result&)>;
 
   Supervisor(Target target, Seconds timeout, std::filesystem::path store_folder, Listener& listener)
-      : target_(std::move(target)), timeout_(timeout), store_folder_(std::move(store_folder)), listener_(&listener) {}
+      : target_(std::move(target)),
+        timeout_(timeout),
+        store_folder_(std::move(store_folder)),
+        listener_(&listener) {}
 
   const DeviceInfo& device() const { return target_.info; }
   /// Whether the device has stopped answering, which ends its rounds.

@@ -40,7 +40,8 @@ Worker::Worker(const Driver& driver, std::function<void()> tick)
 protocol::Reply Worker::list_devices(Seconds timeout) { return await("listing devices", timeout); }
 
 Outcome Worker::open(size_t device_index, const std::filesystem::path& store_folder, Seconds timeout) {
-  process_.channel().send(encode(protocol::Request{.device_index = device_index, .store_folder = store_folder}));
+  process_.channel().send(
+      encode(protocol::Request{.device_index = device_index, .store_folder = store_folder}));
   return await("opening the device", timeout).outcome;
 }
 
@@ -56,7 +57,8 @@ protocol::Reply Worker::await(std::string stage, Seconds timeout) {
     if (os::stop_requested()) throw Interrupted{};
     if (waiting.elapsed() > timeout) {
       reply.outcome.status = Status::timed_out;
-      reply.outcome.message = fmt::format("no answer within {:g} s (--timeout), while {}", timeout.count(), stage);
+      reply.outcome.message =
+          fmt::format("no answer within {:g} s (--timeout), while {}", timeout.count(), stage);
       break;
     }
     const auto received = process_.channel().receive(line, 200ms);
@@ -88,9 +90,11 @@ Outcome Worker::explain_silence(Outcome so_far, const std::string& stage) {
   so_far.status = Status::crashed;
   so_far.rounds.clear();
   so_far.log = trimmed(take_log());
-  so_far.message = fmt::format("the worker ended with {} while {}", ending ? ending->describe() : "a closed channel", stage);
+  so_far.message = fmt::format("the worker ended with {} while {}",
+                               ending ? ending->describe() : "a closed channel", stage);
   constexpr std::string_view loader_says = "error while loading shared libraries: ";
-  if (const size_t at = so_far.log.find(loader_says); ending && ending->code == 127 && at != std::string::npos) {
+  if (const size_t at = so_far.log.find(loader_says);
+      ending && ending->code == 127 && at != std::string::npos) {
     so_far.status = Status::unsupported;
     so_far.message = so_far.log.substr(at + loader_says.size());
   }
@@ -111,9 +115,12 @@ std::optional<std::string> Worker::close(Seconds timeout) {
   process_.channel().finish_sending();
   for (const Stopwatch waiting; waiting.elapsed() < timeout && !os::stop_requested();) {
     const auto ending = process_.wait(100ms);
-    if (ending) return ending->clean() ? std::nullopt : std::optional{"ended with " + ending->describe() + " while exiting"};
+    if (ending)
+      return ending->clean() ? std::nullopt
+                             : std::optional{"ended with " + ending->describe() + " while exiting"};
   }
-  return os::stop_requested() ? std::nullopt : std::optional<std::string>{"hung while exiting, and was killed"};
+  return os::stop_requested() ? std::nullopt
+                              : std::optional<std::string>{"hung while exiting, and was killed"};
 }
 
 }  // namespace clgauge

@@ -22,11 +22,15 @@ Tiling usual_tiling(const DeviceInfo& device, size_t element) {
   const size_t width = 16 / element;
   // The items of a narrow SIMD unit share a small register file.
   const bool many_registers = device.simd_width >= 32;
-  Tiling tiling = many_registers ? Tiling{128, 128, 64 / element, 8, 8, width} : Tiling{64, 64, 32 / element, 4, 4, width};
+  Tiling tiling = many_registers ? Tiling{128, 128, 64 / element, 8, 8, width}
+                                 : Tiling{64, 64, 32 / element, 4, 4, width};
   if (device.is_cpu()) tiling = {64, 64, 32, 32 / element, 64 / element, 32 / element};
   const auto fits = [&] {
-    return tiling.group() <= device.max_group_size && tiling.local_bytes(element) <= device.local_memory_bytes;
+    return tiling.group() <= device.max_group_size &&
+           tiling.local_bytes(element) <= device.local_memory_bytes;
   };
+  while (tiling.local_bytes(element) > device.local_memory_bytes && tiling.tile_k > tiling.width)
+    tiling.tile_k /= 2;
   while (!fits() && tiling.group() > 1) {
     (tiling.tile_m / tiling.item_m > tiling.tile_n / tiling.item_n ? tiling.tile_m : tiling.tile_n) /= 2;
   }
@@ -39,7 +43,8 @@ Tiling declare_tiling(Run& run, size_t element) {
                       run.parameter("TILE_K", usual.tile_k), run.parameter("ITEM_M", usual.item_m),
                       run.parameter("ITEM_N", usual.item_n), run.parameter("WIDTH", usual.width)};
   const auto [tile_m, tile_n, tile_k, item_m, item_n, width] = tiling;
-  Run::require(tile_m % item_m == 0 && tile_n % item_n == 0, "ITEM_M and ITEM_N must divide TILE_M and TILE_N");
+  Run::require(tile_m % item_m == 0 && tile_n % item_n == 0,
+               "ITEM_M and ITEM_N must divide TILE_M and TILE_N");
   Run::require(item_m % width == 0 && item_n % width == 0 && tile_k % width == 0 && tile_k % 2 == 0,
                "WIDTH must divide ITEM_M, ITEM_N and an even TILE_K");
   const size_t patch = run.parameter("PATCH", std::gcd<size_t>(tile_n / item_n, 8));
@@ -74,7 +79,8 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
   if (run.variant() == "naive") {
     const auto widest = static_cast<size_t>(std::sqrt(run.device().max_group_size));
     const size_t side = run.parameter("SIDE", std::min<size_t>(16, std::bit_floor(widest)));
-    measure_tiles<T>(run, run.kernel("math/gemm_naive.cl", "gemm_naive", defines), {side, side}, {side, side}, {c, a, b});
+    measure_tiles<T>(run, run.kernel("math/gemm_naive.cl", "gemm_naive", defines), {side, side}, {side, side},
+                     {c, a, b});
   } else if (run.variant() == "portable") {
     const Tiling tiling = declare_tiling(run, sizeof(T));
     defines["EDGES"] = n % tiling.tile_m == 0 && n % tiling.tile_n == 0 && n % tiling.tile_k == 0 ? "0" : "1";
@@ -84,8 +90,9 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
     run.measure(Work{2 * n * n * n});
   }
 
-  // A sum of n products of such inputs is about sqrt(n) / 3 in size, and rounding errors grow with sqrt(n) too.
-  // The worst element of 4096 x 4096 is 2.2 of these units off in fp32, and 170 with inputs rounded to tf32.
+  // A sum of n products of such inputs is about sqrt(n) / 3 in size, and rounding errors grow with sqrt(n)
+  // too. The worst element of 4096 x 4096 is 2.2 of these units off in fp32, and 170 with inputs rounded to
+  // tf32.
   const double unit = epsilon<T> * static_cast<double>(n + 8) / 3;
   run.expect(c, on_tensor_cores ? exact : absolute(6 * unit),
              Reference<T>{.oracle = [&](T* want) { oracle(want, a.host(), b.host(), n); },
@@ -105,9 +112,15 @@ const Registration registration{{
     .id = "math.gemm",
     .summary = "Dense matrix product of n x n matrices",
     .unit = units::gigaflops,
-    .axes = {Axis::choice("type", {"fp32", "fp64", "tf32", "fp16", "bf16"}), Axis::count("n", 4096, {1, 65536})},
-    .variants = {{.name = "naive"}, Variant::library("clblast", "opencl"), Variant::library("cublas", "cuda")},
-    .exists = [](const Case& which) { return which.variant == "cublas" || !needs_tensor_cores(which.params.at("type")); },
+    .axes = {Axis::choice("type", {"fp32", "fp64", "tf32", "fp16", "bf16"}),
+             Axis::count("n", 4096, {1, 65536})},
+    .variants = {{.name = "naive"},
+                 Variant::library("clblast", "opencl"),
+                 Variant::library("cublas", "cuda")},
+    .exists =
+        [](const Case& which) {
+          return which.variant == "cublas" || !needs_tensor_cores(which.params.at("type"));
+        },
     .smoke = {"n=67 type=fp32,fp64,tf32,fp16,bf16"},
     .quick = {"n=512 type=fp32,fp64"},
     .standard = {"type=fp32,fp64,tf32,fp16,bf16"},

@@ -26,7 +26,8 @@ class Stream {
     layout.width = run.parameter("WIDTH", can_access(widest) ? widest : 1);
     // Small arrays are spread over the whole device before any item takes more of them.
     const size_t accesses_per_item = access.count / (layout.width * group_ * run.device().compute_units * 2);
-    layout.unroll = run.parameter("UNROLL", std::clamp<size_t>(std::bit_floor(accesses_per_item), 1, cpu ? 64 : gpu_unroll));
+    layout.unroll = run.parameter(
+        "UNROLL", std::clamp<size_t>(std::bit_floor(accesses_per_item), 1, cpu ? 64 : gpu_unroll));
     layout.lanes = run.parameter("LANES", cpu ? 1 : group_);
     Run::require(can_access(layout.width), "WIDTH must be 1 for strided or misaligned access");
     Run::require(group_ % layout.lanes == 0, "LANES must divide GROUP");
@@ -34,8 +35,9 @@ class Stream {
   }
 
   const Kernel& kernel(const std::string& name) const {
-    return run_->kernel("memory/stream.cl", name,
-                        {{"STRIDE", std::to_string(access.stride)}, {"OFFSET", std::to_string(access.offset)}});
+    return run_->kernel(
+        "memory/stream.cl", name,
+        {{"STRIDE", std::to_string(access.stride)}, {"OFFSET", std::to_string(access.offset)}});
   }
   Grid grid() const { return {layout.sums, group_}; }
   uint64_t count() const { return access.count; }
@@ -65,7 +67,8 @@ void write(Run& run) {
   const auto seed = static_cast<uint32_t>(run.randomness("seed").bits(0));
   const auto to = run.output<uint32_t>("to", stream.words);
   const auto& kernel = stream.kernel("write_words");
-  run.measure(Work{4 * stream.count()}, [&](Queue& q) { q.launch(kernel, stream.grid(), to, seed, stream.count()); });
+  run.measure(Work{4 * stream.count()},
+              [&](Queue& q) { q.launch(kernel, stream.grid(), to, seed, stream.count()); });
   run.expect(to, exact, [&](uint32_t* want) { ref_write(want, seed, stream.access); });
 }
 
@@ -79,7 +82,8 @@ void copy(Run& run) {
     const Stream stream(run, 1);
     access = stream.access;
     const auto& kernel = stream.kernel("copy_words");
-    run.measure(Work{8 * stream.count()}, [&](Queue& q) { q.launch(kernel, stream.grid(), to, from, stream.count()); });
+    run.measure(Work{8 * stream.count()},
+                [&](Queue& q) { q.launch(kernel, stream.grid(), to, from, stream.count()); });
   }
   run.expect(to, exact, [&](uint32_t* want) { ref_copy(want, from.host(), access); });
 }
@@ -90,8 +94,10 @@ void triad(Run& run) {
   const auto c = run.random<float>("c", stream.words);
   const auto a = run.output<float>("a", stream.words);
   const auto& kernel = stream.kernel("triad");
-  run.measure(Work{12 * stream.count()}, [&](Queue& q) { q.launch(kernel, stream.grid(), a, b, c, 3.F, stream.count()); });
-  run.expect(a, absolute(4 * epsilon<float>), [&](float* want) { ref_triad(want, b.host(), c.host(), 3.F, stream.access); });
+  run.measure(Work{12 * stream.count()},
+              [&](Queue& q) { q.launch(kernel, stream.grid(), a, b, c, 3.F, stream.count()); });
+  run.expect(a, absolute(4 * epsilon<float>),
+             [&](float* want) { ref_triad(want, b.host(), c.host(), 3.F, stream.access); });
 }
 
 Benchmark streaming(Benchmark benchmark) {
@@ -105,7 +111,8 @@ Benchmark streaming(Benchmark benchmark) {
 }
 
 bool is_dense_if_runtime(const Case& which) {
-  return which.variant != "runtime" || (which.params.at("stride") == Value{1} && which.params.at("offset") == Value{0});
+  return which.variant != "runtime" ||
+         (which.params.at("stride") == Value{1} && which.params.at("offset") == Value{0});
 }
 
 const Registration reads{streaming({.id = "memory.read",
@@ -120,9 +127,8 @@ const Registration copies{streaming({.id = "memory.copy",
                                      .variants = {{.name = "runtime"}},
                                      .exists = is_dense_if_runtime,
                                      .body = copy})};
-const Registration triads{streaming({.id = "memory.triad",
-                                     .summary = "Global memory bandwidth: a = b + s * c",
-                                     .body = triad})};
+const Registration triads{
+    streaming({.id = "memory.triad", .summary = "Global memory bandwidth: a = b + s * c", .body = triad})};
 
 }  // namespace
 }  // namespace clgauge

@@ -9,8 +9,10 @@ namespace {
 Place host_place(Run& run) {
   const auto host = run.axis<std::string>("host");
   if (run.device().unified_memory) {
-    run.note(host == "mapped" ? "zero-copy: the device shares the host's memory, so mapping moves nothing, and this is the host's own copy"
-                              : "the device shares the host's memory, so this is a copy within it and crosses no link");
+    run.note(host == "mapped"
+                 ? "zero-copy: the device shares the host's memory, so mapping moves nothing, and this is "
+                   "the host's own copy"
+                 : "the device shares the host's memory, so this is a copy within it and crosses no link");
   }
   if (host == "pinned") return Place::pinned;
   return host == "mapped" ? Place::mapped : Place::pageable;
@@ -75,9 +77,10 @@ const Registration d2h{transfer({.id = "transfer.d2h",
                                  .summary = "Copies from the device to host memory",
                                  .standard = {"host=pinned,pageable"},
                                  .body = one_way<download>})};
-const Registration bidir{transfer({.id = "transfer.bidir",
-                                   .summary = "Copies both ways at once on two queues; the sum of the two rates",
-                                   .body = both_ways})};
+const Registration bidir{
+    transfer({.id = "transfer.bidir",
+              .summary = "Copies both ways at once on two queues; the sum of the two rates",
+              .body = both_ways})};
 
 }  // namespace
 }  // namespace clgauge

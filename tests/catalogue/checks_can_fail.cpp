@@ -1,0 +1,181 @@
+// Walks the registry, so a benchmark is covered from the day it is added.
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <set>
+
+#include "core/benchmark.hpp"
+#include "core/run.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+/// A device that betrays the harness in one way, and knows whether it had the chance to.
+class Saboteur : public Relay {
+ public:
+  Saboteur() : Relay(pocl()) {}
+
+  Outcome run(const Case& which) {
+    Workbench workbench(*this, {});
+    return execute({.which = which}, workbench,
+                   [this](const std::string& now, const Outcome&) { stage = now; });
+  }
+  std::optional<Seconds> time(const std::function<void()>& enqueue) override {
+    timing = true;
+    const auto time = Relay::time(enqueue);
+    timing = false;
+    return time;
+  }
+
+  bool struck = false;
+
+ protected:
+  bool strike_if(bool condition) {
+    struck |= condition;
+    return condition;
+  }
+  std::string stage;
+  bool timing = false;
+};
+
+/// Reports success for kernels and copies, and does none. The harness's own reads of poison are small.
+class Idler : public Saboteur {
+ public:
+  void launch(Lane, const Program&, Geometry, std::span<const Argument>) override { struck = true; }
+  void copy(Lane, const Memory&, const Memory&, size_t) override { struck = true; }
+  void upload(Lane lane, const Memory& to, size_t offset, HostSpan from) override {
+    if (!strike_if(timing)) Relay::upload(lane, to, offset, from);
+  }
+  void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
+    if (!strike_if(timing && to.bytes > 256)) Relay::download(lane, to, from, offset);
+  }
+};
+
+/// Changes the last element of an output as it is read back, to a value that is neither poison nor NaN.
+class Corrupter : public Saboteur {
+ public:
+  explicit Corrupter(const ArraySpec& output) : output_(output) {}
+  void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
+    Relay::download(lane, to, from, offset);
+    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && to.bytes > 256))))
+      return;
+    finish();
+    visit(output_.type, [&]<class T>(T value) {
+      std::byte* last = to.data + to.bytes - sizeof value;
+      std::memcpy(&value, last, sizeof value);
+      value = std::is_integral_v<T> ? value + 1 : value + (std::abs(static_cast<double>(value)) + 1) / 100;
+      std::memcpy(last, &value, sizeof value);
+    });
+  }
+
+ private:
+  ArraySpec output_;
+};
+
+/// Keeps ten bits of each fp32 input's fraction, as TF32 does, and as many of an fp64 input's as fp32 has.
+class Rounder : public Saboteur {
+ public:
+  explicit Rounder(Scalar type) : type_(type) {}
+  void upload(Lane lane, const Memory& to, size_t offset, HostSpan from) override {
+    std::vector<std::byte> rounded(from.data, from.data + from.bytes);
+    for (size_t at = 0; at + type_.bytes <= from.bytes; at += type_.bytes) {
+      if (type_ == scalar_of<float>) round_off<uint32_t>(&rounded[at], 13);
+      if (type_ == scalar_of<double>) round_off<uint64_t>(&rounded[at], 29);
+    }
+    strike_if(std::memcmp(rounded.data(), from.data, from.bytes) != 0);
+    Relay::upload(lane, to, offset, {rounded.data(), from.bytes, Place::pageable});
+    finish();
+  }
+
+ private:
+  template <class Bits>
+  static void round_off(std::byte* at, int dropped) {
+    Bits bits = 0;
+    std::memcpy(&bits, at, sizeof bits);
+    bits = (bits + (Bits{1} << (dropped - 1))) >> dropped << dropped;
+    std::memcpy(at, &bits, sizeof bits);
+  }
+  Scalar type_;
+};
+
+/// Runs a peak kernel's loop once less than it is told to.
+class Shirker : public Saboteur {
+ public:
+  void launch(Lane lane, const Program& program, Geometry geometry,
+              std::span<const Argument> arguments) override {
+    std::vector<Argument> changed(arguments.begin(), arguments.end());
+    for (Argument& argument : changed) {
+      if (strike_if(argument.is_iterations)) --argument.scalar;
+    }
+    Relay::launch(lane, program, geometry, changed);
+  }
+};
+
+/// The type of a case's inputs, if they all have one.
+Scalar common_input_type(const std::vector<ArraySpec>& arrays) {
+  std::optional<Scalar> common;
+  for (const ArraySpec& array : arrays) {
+    if (array.role != ArraySpec::Role::input) continue;
+    common = !common || common == array.type ? array.type : scalar_of<uint8_t>;
+  }
+  return common.value_or(scalar_of<uint8_t>);
+}
+
+void require_caught(Saboteur&& saboteur, const Case& which, const std::string& how,
+                    std::set<std::string>& tried) {
+  const Outcome outcome = saboteur.run(which);
+  if (!saboteur.struck) return;
+  tried.insert(which.benchmark + " " + how);
+  CHECK_MESSAGE(outcome.status == Status::wrong, label(which) << " with " << how << ": " << outcome.message);
+  CHECK(outcome.rounds.empty());
+}
+
+}  // namespace
+
+TEST_CASE(
+    "every benchmark's check catches idleness and a wrong element and lost precision and a short loop") {
+  std::set<std::string> tried;
+  std::set<std::string> unsupported;
+  for (const Case& which : own_cases("smoke")) {
+    const Outcome honest = Saboteur{}.run(which);
+    if (honest.status == Status::unsupported) {
+      unsupported.insert(which.benchmark);
+      continue;
+    }
+    REQUIRE_MESSAGE(honest.status == Status::ok, label(which) << ": " << honest.message << honest.log);
+    const auto arrays = describe({.which = which}, pocl().info()).arrays;
+
+    require_caught(Idler{}, which, "idleness", tried);
+    for (const ArraySpec& array : arrays) {
+      if (array.role == ArraySpec::Role::output)
+        require_caught(Corrupter{array}, which, "a wrong element", tried);
+    }
+    if (common_input_type(arrays).kind == 'f')
+      require_caught(Rounder{common_input_type(arrays)}, which, "rounding", tried);
+    if (honest.rounds.at(0).iterations > 0) {
+      require_caught(Shirker{}, which, "a short loop", tried);
+      CHECK(tried.contains(which.benchmark + " a short loop"));
+    }
+  }
+
+  for (const Benchmark& benchmark : catalogue()) {
+    CAPTURE(benchmark.id);
+    // PoCL has all but half precision.
+    if (benchmark.id.starts_with("fp16.") && unsupported.contains(benchmark.id)) continue;
+    CHECK(tried.contains(benchmark.id + " idleness"));
+    CHECK(tried.contains(benchmark.id + " a wrong element"));
+  }
+  CHECK(tried.contains("math.gemm rounding"));
+  CHECK(tried.contains("fp32.fma a short loop"));
+}
+
+TEST_CASE("GEMM inputs rounded to TF32 are wrong at a large size too") {
+  const Case which{"math.gemm", "portable", {{"type", "fp32"}, {"n", 1024}}};
+  CHECK(Saboteur{}.run(which).status == Status::ok);
+  CHECK(Rounder{scalar_of<float>}.run(which).status == Status::wrong);
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,42 @@
+#include <regex>
+
+#include "core/benchmark.hpp"
+#include "cuda/compiler.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+void compile_for_nvidia(const std::vector<std::string>& suites) {
+  const std::regex spills("[1-9][0-9]* bytes spill|warning");
+  for (auto [which, source] : kernels_for(gpu("cuda", 32, 1024, 48, true), suites)) {
+    source.options.emplace_back("--ptxas-options=--verbose");
+    for (const int architecture : {75, 90}) {
+      const cuda::Binary binary = cuda::compile(source, architecture);
+      INFO(label(which) << " for sm_" << architecture << "\n" << binary.log);
+      CHECK(binary.image.starts_with("\177ELF"));
+      CHECK_CONTAINS(binary.log, " 0 bytes spill stores");
+      CHECK_FALSE(std::regex_search(binary.log, spills));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every kernel compiles for NVIDIA sm_75 and sm_90 without spills") {
+  compile_for_nvidia({"standard"});
+}
+
+TEST_CASE("the sweeps and odd sizes compile for NVIDIA GPUs without spills" * doctest::test_suite("slow")) {
+  compile_for_nvidia({"smoke", "full"});
+}
+
+TEST_CASE("a GPU newer than NVRTC gets PTX and an older one is unsupported") {
+  const KernelSource source =
+      KernelFiles{}.source("cuda", "math/vector_add.cl", "vector_add", {{"GROUP", "64"}});
+  CHECK_CONTAINS(cuda::compile(source, 990).image, ".entry vector_add");
+  CHECK_THROWS_WITH(cuda::compile(source, 30), doctest::Contains("the device is sm_30"));
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,146 @@
+// Walks the registry through compilers and runtimes other than PoCL. AMD and Intel code is compiled, not run.
+
+#include "core/benchmark.hpp"
+#include "core/text.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+/// The shell words that put a package from scripts/setup.sh's `unpack_package` to use.
+std::string libraries_of(const std::string& package) {
+  return "LD_LIBRARY_PATH=$(echo " + shell_word((build_dir() / "tools" / package).string()) +
+         "/usr/lib/*-linux-gnu) ";
+}
+
+void compile_for_amd(const std::string& architecture, size_t wavefront,
+                     const std::vector<std::string>& suites) {
+  const Sandbox sandbox;
+  for (const auto& [which, source] : kernels_for(gpu("opencl", wavefront, 256, 64, true), suites)) {
+    INFO(label(which));
+    sandbox.write("k.cl", source.text);
+    // Linking finds undefined functions, and the pedantic mode finds what is not OpenCL C 1.2.
+    sandbox.expect(0, "clang-15 -x cl -target amdgcn-amd-amdhsa -mcpu=" + architecture +
+                          " -O3 -Wall -Werror -pedantic " +
+                          "--rocm-device-lib-path=$(dirname $(find /usr/lib -name ocml.bc -print -quit)) " +
+                          join(source.options, " ") + " k.cl -o k.hsaco");
+    // The code object's notes are MessagePack, in which a count of zero is one byte.
+    const std::string code = sandbox.read("k.hsaco");
+    for (const std::string key : {".vgpr_spill_count", ".private_segment_fixed_size"}) {
+      REQUIRE(code.find(key) != std::string::npos);
+      for (size_t at = code.find(key); at != std::string::npos; at = code.find(key, at + 1)) {
+        CHECK_MESSAGE(code.at(at + key.size()) == '\0', key);
+      }
+    }
+  }
+}
+
+void compile_for_intel(const std::string& device, bool fp64, const std::vector<std::string>& suites) {
+  const Sandbox sandbox;
+  const fs::path ocloc = build_dir() / "tools/intel-opencl-icd/usr/bin/ocloc";
+  REQUIRE_MESSAGE(fs::exists(ocloc), "scripts/test unpacks it");
+  for (const auto& [which, source] : kernels_for(gpu("opencl", 8, 1024, 64, fp64), suites)) {
+    INFO(label(which));
+    sandbox.write("k.cl", source.text);
+    const Finished built = sandbox.expect(0, libraries_of("intel-opencl-icd") + shell_word(ocloc.string()) +
+                                                 " compile -file k.cl -device " + device + " -options " +
+                                                 shell_word(join(source.options, " ")) + " 2>&1");
+    CHECK_CONTAINS(built.out, "Build succeeded");
+    CHECK_MESSAGE(lower_case(built.out).find("spill") == std::string::npos, built.out);
+  }
+}
+
+/// A suite of the `smoke` cases that run our own kernels.
+std::string own_smoke_suite() {
+  std::vector<std::string> variants;
+  for (const Case& which : own_cases("smoke")) variants.push_back(which.variant);
+  return " --suite smoke --variant " + join(variants, ",");
+}
+
+void require_ok_or_unsupported(const Results& results) {
+  CHECK(results.results.size() == own_cases("smoke").size());
+  for (const Result& result : results.results) {
+    const bool lacks_feature =
+        result.status == Status::unsupported && result.message.starts_with("the device has no ");
+    CHECK_MESSAGE((result.status == Status::ok || lacks_feature), label(result.which)
+                                                                      << ": " << result.message);
+  }
+}
+
+/// oclgrind exits 0 whatever it finds. A copy of clgauge gets a worker that runs under it and keeps its
+/// stderr.
+std::string oclgrind_findings(Sandbox& sandbox, const std::string& options, const std::string& arguments) {
+  sandbox.write("libexec/clgauge/clgauge-worker-opencl",
+                "#!/bin/sh\nexec oclgrind --check-api --data-races --uniform-writes --num-threads 2 " +
+                    options + " " +
+                    shell_word((build_dir() / "libexec/clgauge/clgauge-worker-opencl").string()) + " 2>>" +
+                    shell_word(sandbox.path("findings").string()) + "\n");
+  sandbox.shell("chmod +x libexec/clgauge/*; mkdir bin; cp \"$(which clgauge)\" bin/; ln -sfn " +
+                shell_word((build_dir() / "share").string()) +
+                " share; bin/clgauge run -d opencl:0 --timeout 600 -o r.json" + arguments);
+  return sandbox.read("findings");
+}
+
+}  // namespace
+
+TEST_CASE("every kernel compiles for AMD gfx90a without spills") {
+  compile_for_amd("gfx90a", 64, {"standard"});
+}
+
+TEST_CASE("every kernel compiles for AMD gfx1030 without spills") {
+  compile_for_amd("gfx1030", 32, {"standard"});
+}
+
+#ifdef __x86_64__
+TEST_CASE("every kernel compiles for Intel dg2 without spills") {
+  compile_for_intel("dg2", false, {"standard"});
+}
+
+TEST_CASE("the sweeps and odd sizes compile for Intel GPUs without spills" * doctest::test_suite("slow")) {
+  compile_for_intel("dg2", false, {"smoke", "full"});
+}
+#endif
+
+TEST_CASE("the sweeps and odd sizes compile for AMD GPUs without spills" * doctest::test_suite("slow")) {
+  compile_for_amd("gfx90a", 64, {"smoke", "full"});
+  compile_for_amd("gfx1030", 32, {"smoke", "full"});
+}
+
+TEST_CASE("oclgrind finds no race and no bad access in any kernel with a GPU's parameters") {
+  Sandbox sandbox;
+  CHECK(oclgrind_findings(sandbox, "", own_smoke_suite()) == "");
+  const Results results = sandbox.results();
+  CHECK(results.devices.at(0).name == "Oclgrind Simulator");
+  CHECK(results.devices.at(0).type == "gpu");
+  require_ok_or_unsupported(results);
+}
+
+TEST_CASE("oclgrind finds nothing with an odd work-group limit and little local memory") {
+  Sandbox sandbox;
+  CHECK(oclgrind_findings(sandbox, "--max-wgsize 48 --local-mem-size 4096", own_smoke_suite()) == "");
+  CHECK(sandbox.results().devices.at(0).max_group_size == 48);
+  require_ok_or_unsupported(sandbox.results());
+}
+
+TEST_CASE("a missing barrier and a read past the end are findings of oclgrind") {
+  Sandbox sandbox;
+  sandbox.edit_kernel("math/gemm.cl", "barrier(CLK_LOCAL_MEM_FENCE);", "");
+  sandbox.edit_kernel("math/vector_add.cl", "i < n;", "i <= n;");
+  const std::string findings =
+      oclgrind_findings(sandbox, "--max-errors 5",
+                        " math --suite smoke --variant portable --set type=fp32 --kernel-dir kernels");
+  CHECK_CONTAINS(findings, "data race");
+  CHECK_CONTAINS(findings, "Invalid read");
+}
+
+TEST_CASE("every kernel is right on rusticl" * doctest::test_suite("slow")) {
+  const Sandbox sandbox;
+  sandbox.expect(0, libraries_of("mesa-opencl-icd") +
+                        "RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=libRusticlOpenCL.so.1 " +
+                        "clgauge run -d opencl -o r.json" + own_smoke_suite());
+  CHECK(sandbox.results().devices.at(0).platform == "rusticl");
+  require_ok_or_unsupported(sandbox.results());
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,93 @@
+#include <cmath>
+
+#include "core/benchmark.hpp"
+#include "core/random.hpp"
+#include "cpu_ref/math/gemm.h"
+#include "os/library.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+void require_ok(Workbench& workbench, const Case& which, uint64_t seed = 1) {
+  const Outcome outcome = execute({.which = which, .seed = seed}, workbench);
+  CHECK_MESSAGE(outcome.status == Status::ok, label(which) << ": " << outcome.message << outcome.log);
+}
+
+template <class T, class Gemm>
+void compare_with_openblas(const char* name, Gemm oracle, Gemm tuned) {
+  using Cblas = void(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
+  auto* const openblas = os::Library("libopenblas.so.0").function<Cblas>(name);
+  for (const int n : {1, 7, 131, 300}) {
+    const auto count = static_cast<size_t>(n) * n;
+    std::vector<T> a(count);
+    std::vector<T> b(count);
+    fill_random(std::as_writable_bytes(std::span{a}), scalar_of<T>, {}, {1});
+    fill_random(std::as_writable_bytes(std::span{b}), scalar_of<T>, {}, {2});
+    std::vector<T> want(count);
+    constexpr int row_major = 101;
+    constexpr int as_it_is = 111;
+    openblas(row_major, as_it_is, as_it_is, n, n, n, 1, a.data(), n, b.data(), n, 0, want.data(), n);
+    for (const Gemm ours : {oracle, tuned}) {
+      std::vector<T> c(count, NAN);
+      ours(c.data(), a.data(), b.data(), n);
+      Comparison comparison("c", scalar_of<T>, absolute(2 * n * epsilon<T>), std::as_bytes(std::span{want}));
+      comparison.add(std::as_bytes(std::span{c}));
+      CHECK_MESSAGE(comparison.passed(), name << " " << n);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every benchmark is right at its smallest size and at primes and at seeded sizes") {
+  Workbench workbench(pocl(), {});
+  const Random random{2024};
+  uint64_t draw = 0;
+  for (const Case& smoke : own_cases("smoke")) {
+    for (const Axis& axis : find_benchmark(smoke.benchmark)->axes) {
+      if (!axis.range || (axis.name != "bytes" && axis.name != "n")) continue;
+      const int64_t unit = axis.range->multiple;
+      const auto usual = std::get<int64_t>(smoke.params.at(axis.name));
+      const auto seeded = static_cast<int64_t>(random.bits(++draw) % (2 * usual / unit));
+      for (const int64_t units : {int64_t{0}, int64_t{1}, int64_t{30}, int64_t{63}, seeded}) {
+        Case which = smoke;
+        which.params[axis.name] = axis.range->min + units * unit;
+        require_ok(workbench, which, draw);
+      }
+    }
+  }
+}
+
+TEST_CASE("strided and misaligned streams touch their own words and no others") {
+  Workbench workbench(pocl(), {});
+  for (const char* benchmark : {"memory.read", "memory.write", "memory.copy", "memory.triad"}) {
+    require_ok(workbench, {benchmark, "portable", {{"bytes", 70004}, {"stride", 7}, {"offset", 3}}});
+    require_ok(workbench, {benchmark, "portable", {{"bytes", 70004}, {"stride", 1}, {"offset", 1}}});
+  }
+}
+
+TEST_CASE("the GEMM references agree with OpenBLAS") {
+  compare_with_openblas<float>("cblas_sgemm", ref_gemm_f32, ref_gemm_tuned_f32);
+  compare_with_openblas<double>("cblas_dgemm", ref_gemm_f64, ref_gemm_tuned_f64);
+}
+
+TEST_CASE("every case of the standard suite fits in 2 GiB of a GPU's memory") {
+  DeviceInfo device = gpu("opencl", 32, 1024, 48, true);
+  device.memory_bytes = size_t{2} << 30;
+  for (const Case& which : own_cases("standard")) {
+    INFO(label(which));
+    CHECK_NOTHROW(describe({.which = which}, device));
+  }
+}
+
+TEST_CASE("the guide to adding a benchmark shows the three files of math.vector_add as they are") {
+  const std::string guide = os::read_file(source_dir() / "docs/adding-a-benchmark.md", 1);
+  for (const char* file :
+       {"host/bench/math/vector_add.cpp", "cl/math/vector_add.cl", "cpu_ref/math/vector_add.c"}) {
+    CHECK_MESSAGE(guide.find(os::read_file(source_dir() / file, 1)) != std::string::npos, std::string(file));
+  }
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,164 @@
+// `compare` on files that are written here, so that each verdict is known beforehand.
+
+#include "core/results_file.hpp"
+#include "core/text.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+Result measured(const std::string& benchmark, double value, double spread = 0.001, size_t rounds = 5) {
+  Result result;
+  result.device = "opencl:0";
+  result.which = {benchmark, "portable", {{"n", 4096}}};
+  result.unit = "GB/s";
+  result.status = Status::ok;
+  for (size_t i = 0; i < rounds; ++i)
+    result.rounds.push_back({.value = value * (1 + spread * (static_cast<double>(i) - 2))});
+  return result;
+}
+
+Result ended(const std::string& benchmark, Status status) {
+  Result result = measured(benchmark, 1, 0, 0);
+  result.status = status;
+  return result;
+}
+
+Results run_of(std::vector<Result> results) {
+  return {true,
+          {.suite = "standard"},
+          {{.id = "opencl:0", .backend = "opencl", .name = "Card", .driver = "1"}},
+          std::move(results)};
+}
+
+class Pair : public Sandbox {
+ public:
+  Finished compare(int code, const Results& before, const Results& after,
+                   const std::string& options = "") const {
+    write("old.json", results_text(before));
+    write("new.json", results_text(after));
+    return expect(code, "clgauge compare old.json new.json " + options);
+  }
+  /// The verdict on one case, beside another that stays the same.
+  std::string verdict(int code, const Result& before, const Result& after) const {
+    const Result steady = measured("z.steady", 1);
+    write("c.json", compare(code, run_of({before, steady}), run_of({after, steady}), "--format json").out);
+    return python(
+        "import json; print(*sorted(case['verdict'] for case in json.load(open('c.json'))['cases'] if "
+        "case['benchmark'] != 'z.steady'), end='')");
+  }
+};
+
+}  // namespace
+
+TEST_CASE("each change of a case has its verdict and its exit code") {
+  const Pair pair;
+  const Result good = measured("a.b", 100);
+  CHECK(pair.verdict(0, good, measured("a.b", 99)) == "same");
+  CHECK(pair.verdict(1, good, measured("a.b", 95)) == "regressed");
+  CHECK(pair.verdict(0, good, measured("a.b", 105)) == "improved");
+  CHECK(pair.verdict(0, good, measured("a.b", 95, 0.05)) == "inconclusive");
+  CHECK(pair.verdict(0, good, measured("a.c", 100)) == "added missing");
+  for (const Status status : {Status::wrong, Status::unsupported, Status::crashed})
+    CHECK(pair.verdict(3, good, ended("a.b", status)) == "broken");
+  CHECK(pair.verdict(0, ended("a.b", Status::wrong), good) == "fixed");
+  CHECK(pair.verdict(0, ended("a.b", Status::wrong), ended("a.b", Status::crashed)) == "still_failing");
+  CHECK(pair.verdict(0, ended("a.b", Status::unsupported), ended("a.b", Status::unsupported)) ==
+        "incomparable");
+  Result revised = measured("a.b", 50);
+  revised.revision = 2;
+  CHECK(pair.verdict(0, good, revised) == "incomparable");
+}
+
+TEST_CASE("a longer time is a loss of speed") {
+  const Pair pair;
+  Results before = run_of({measured("a.b", 100)});
+  Results after = run_of({measured("a.b", 125)});
+  before.results[0].higher_is_better = after.results[0].higher_is_better = false;
+  CHECK_CONTAINS(pair.compare(1, before, after).out, "-20.0%");
+}
+
+TEST_CASE("exit codes take precedence in the order 3 then 4 then 1 then 5") {
+  const Pair pair;
+  const Results before = run_of({measured("a.a", 100), measured("a.b", 100), measured("a.c", 100)});
+  Results after = run_of({measured("a.a", 100, 0.05), measured("a.b", 100), measured("a.c", 100)});
+  CHECK_CONTAINS(pair.compare(0, before, after).out, "rounds a side would settle it");
+  pair.compare(5, before, after, "--strict");
+  after.results[1] = measured("a.b", 90);
+  pair.compare(1, before, after, "--strict");
+  pair.compare(0, before, after, "--threshold 15");
+  after.complete = false;
+  pair.compare(4, before, after);
+  after.results[2] = ended("a.c", Status::wrong);
+  pair.compare(3, before, after);
+  CHECK_CONTAINS(pair.compare(4, before, run_of({measured("x.y", 1)})).out,
+                 "No case was measured on both sides");
+}
+
+TEST_CASE("a device that is gone fails the comparison unless -d left it out") {
+  const Pair pair;
+  Results before = run_of({measured("a.b", 100), measured("a.b", 100)});
+  before.devices.push_back({.id = "opencl:1", .backend = "opencl", .name = "Other card"});
+  before.results[1].device = "opencl:1";
+  Results after = run_of({measured("a.b", 100)});
+  CHECK_CONTAINS(pair.compare(3, before, after).out, "A device has vanished: opencl:1 Other card");
+  after.run.device_selectors = {"opencl"};
+  pair.compare(3, before, after);
+  after.run.device_selectors = {"opencl:0"};
+  CHECK_CONTAINS(pair.compare(0, before, after).out, "1 missing, 1 same");
+}
+
+TEST_CASE("the header shows what differs and warnings tell of few rounds and a guessed pairing") {
+  const Pair pair;
+  Results before = run_of({measured("a.b", 100)});
+  Results after = run_of({measured("a.b", 100, 0.001, 3)});
+  before.results[0].check = {1e-5, 1e-3};
+  after.results[0].check = {4e-4, 1e-3};
+  after.results[0].kernel_parameters["TILE"] = 8;
+  after.devices[0].name = "Renamed";
+  after.devices[0].driver = "2";
+  after.run.os = "Linux 7";
+  after.run.tool_version = "9.9";
+  const Finished finished = pair.compare(0, before, after);
+  for (const char* part :
+       {"1 -> 2", "Linux 7", "9.9", "tuning", "the numerical error grew from 1e-05 to 0.0004"})
+    CHECK_CONTAINS(finished.out, part);
+  CHECK_CONTAINS(finished.err, "only 3 rounds");
+  CHECK_CONTAINS(finished.err, "'Card' is compared with 'Renamed'");
+}
+
+TEST_CASE("a driver's text stays text in every format") {
+  Pair pair;
+  pair.inject("odd_name");
+  CHECK(pair.expect(0, "clgauge devices").out.find('\x1b') == std::string::npos);
+  pair.expect(0, run_three());
+  const Results before = pair.results();
+  Results after = before;
+  after.results[0].status = Status::wrong;
+  after.results[0].message = before.devices.at(0).name;
+
+  CHECK(pair.compare(3, before, after).out.find('\x1b') == std::string::npos);
+  const std::string markdown = pair.compare(3, before, after, "--format md").out;
+  CHECK_CONTAINS(markdown, R"(| &lt;/testsuite&gt;&lt;b&gt;\|=1+1,"x" \`y\`  \[31m )");
+  CHECK(markdown.find("<b>") == std::string::npos);
+  pair.write("c.xml", pair.compare(3, before, after, "--format junit").out);
+  pair.write("c.json", pair.compare(3, before, after, "--format json").out);
+  pair.python(R"(
+import json, xml.etree.ElementTree as xml
+suite = xml.parse('c.xml').find('testsuite')
+assert [suite.get(count) for count in ('tests', 'errors', 'failures', 'skipped')] == ['3', '1', '0', '2']
+assert '</testsuite><b>|=1+1,"x"' in suite.find('testcase/error').text
+assert json.load(open('c.json'))['cases'][0]['remarks'][0].startswith('</testsuite><b>'))");
+}
+
+TEST_CASE("JUnit marks a regression as a failure and with --strict an inconclusive case too") {
+  const Pair pair;
+  const Results before = run_of({measured("a.a", 100), measured("a.b", 100), measured("a.c", 100)});
+  const Results after = run_of({measured("a.a", 100, 0.05), measured("a.b", 90), measured("a.c", 100)});
+  CHECK_CONTAINS(pair.compare(1, before, after, "--format junit").out,
+                 R"(tests="3" failures="1" errors="0" skipped="1")");
+  CHECK_CONTAINS(pair.compare(1, before, after, "--format junit --strict").out,
+                 R"(tests="3" failures="2" errors="0" skipped="0")");
+}
+
+}  // namespace clgauge::test

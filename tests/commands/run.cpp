@@ -1,0 +1,211 @@
+// `devices`, `list` and `run` on a driver that works.
+
+#include <algorithm>
+
+#include "core/benchmark.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+void require_all_ok(const std::string& arguments) {
+  const Sandbox sandbox;
+  sandbox.expect(0, "clgauge run " + arguments);
+  sandbox.expect(0, "mv clgauge-*.json r.json");
+  sandbox.validate();
+  const Results results = sandbox.results();
+  CHECK(results.complete);
+  for (const Result& result : results.results) {
+    const bool lacks_half = result.which.category() == "fp16" && result.message == "the device has no fp16";
+    CHECK_MESSAGE((result.status == Status::ok || lacks_half), label(result.which) << ": " << result.message);
+  }
+  for (const Benchmark& benchmark : catalogue()) CHECK(result_of(results, benchmark.id).device == "opencl:0");
+}
+
+std::vector<std::string> arrival_order(const Finished& finished) {
+  std::vector<std::string> order;
+  for (const auto& line : split(finished.err, '\n')) {
+    if (line.ends_with("GB/s")) order.push_back(line.substr(0, 50));
+  }
+  return order;
+}
+
+}  // namespace
+
+TEST_CASE("the smoke suite is all ok on PoCL and cpu:0 and its file fits the schema") {
+  require_all_ok("--suite smoke");
+}
+
+TEST_CASE("with no arguments the quick suite runs and is all ok" * doctest::test_suite("slow")) {
+  require_all_ok("");
+}
+
+TEST_CASE("a value is the median of its rounds and cpu:0 runs one round unless it is named") {
+  const Sandbox sandbox;
+  const Finished finished =
+      sandbox.expect(0, "clgauge run memory.triad --suite smoke --rounds 3 --seed 7 -o r.json");
+  const Results results = sandbox.results();
+  CHECK(results.run.seed == 7);
+  CHECK(results.results.at(0).rounds.size() == 3);
+  CHECK(results.results.at(1).rounds.size() == 1);
+  CHECK(results.results.at(1).check.value_or(Check{}).is_oracle);
+  sandbox.python(R"(
+import json
+result = json.load(open('r.json'))['results'][0]
+values = sorted(round['value'] for round in result['rounds'])
+assert result['value'] == values[1] and result['interval'] == [values[0], values[2]])");
+  for (const char* part : {"triad bytes=70004", "GB/s", "±", "×", "cpu:0"})
+    CHECK_CONTAINS(finished.out, part);
+  CHECK_CONTAINS(finished.err, "Results are in r.json");
+
+  sandbox.expect(0, "clgauge run memory.triad --suite smoke --rounds 2 -d cpu:0 --set threads=1,2 -o r.json");
+  CHECK(sandbox.results().results.size() == 2);
+  CHECK(sandbox.results().results.at(0).rounds.size() == 2);
+}
+
+TEST_CASE("the default suite is standard on a GPU and quick without one") {
+  Sandbox sandbox;
+  const std::string command = "clgauge run memory.write --set bytes=4KiB --rounds 1 -o r.json";
+  sandbox.expect(0, command);
+  CHECK(sandbox.results().run.suite == "quick");
+  sandbox.inject("gpu");
+  sandbox.expect(0, command);
+  CHECK(sandbox.results().run.suite == "standard");
+}
+
+TEST_CASE("the seed decides the order of the cases") {
+  const Sandbox sandbox;
+  const std::string command = "clgauge run transfer -d opencl --suite smoke -o r.json --seed ";
+  const auto first = arrival_order(sandbox.expect(0, command + "1"));
+  CHECK(first.size() == 9);
+  CHECK(first == arrival_order(sandbox.expect(0, command + "1")));
+  CHECK(first != arrival_order(sandbox.expect(0, command + "2")));
+}
+
+TEST_CASE("NumPy reads the dump and the inputs are seeded and incompressible") {
+  const Sandbox sandbox;
+  const std::string command =
+      "clgauge run math.gemm memory.copy --suite smoke --variant portable,reference --set type=fp32 -o "
+      "r.json";
+  sandbox.expect(0, command + " --dump 'a b' && " + command + " --dump other --seed 2");
+  sandbox.python(R"(
+import glob, zlib, numpy
+def load(folder, case, name): return numpy.load(glob.glob(f'{folder}/{case}*/{name}.npy')[0])
+a, b, c = (load('a b', 'opencl-0_math.gemm', name) for name in 'abc')
+assert c.shape == (67, 67) and c.dtype == numpy.float32 and abs(a.astype(float) @ b - c).max() < 1e-5
+words = load('a b', 'opencl-0_memory.copy', 'from')
+assert len(zlib.compress(words.tobytes(), 9)) >= words.nbytes
+assert (words == load('a b', 'cpu-0_memory.copy', 'to')).all()
+assert (words != load('other', 'opencl-0_memory.copy', 'from')).mean() > 0.99)");
+}
+
+TEST_CASE("--kernel-dir replaces the files that it has and an editor's BOM and CRLF change nothing") {
+  const Sandbox sandbox;
+  sandbox.expect(0, run_three());
+  const std::string hash = result_of(sandbox.results(), "math.vector_add").kernels.at(0).source_hash;
+  sandbox.edit_kernel("math/vector_add.cl", "//", "\xEF\xBB\xBF//");
+  sandbox.expect(0, "sed -i 's/$/\\r/' kernels/math/vector_add.cl && " + run_three("--kernel-dir kernels"));
+  CHECK(result_of(sandbox.results(), "math.vector_add").kernels.at(0).source_hash == hash);
+
+  sandbox.edit_kernel("math/vector_add.cl", "a[i] + b[i]", "a[i] - b[i]");
+  sandbox.expect(3, run_three("--kernel-dir kernels"));
+  const Results results = sandbox.results();
+  CHECK_CONTAINS(result_of(results, "math.vector_add").message, "3 of 4099 elements are wrong: c[4096]");
+  CHECK(result_of(results, "math.vector_add").kernels.at(0).source_hash != hash);
+  CHECK(result_of(results, "memory.copy").status == Status::ok);
+}
+
+TEST_CASE("bad arguments exit 2 with the cause and overwrite nothing") {
+  const Sandbox sandbox;
+  sandbox.write("r.json", "precious");
+  sandbox.write("empty/other.txt", "");
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"math.gem", "Did you mean math.gemm?"},
+      {"-d opencl:9", "Did you mean opencl:0?"},
+      {"--round 3", "Did you mean --rounds?"},
+      {"--rounds 0", "from 1 to 1000"},
+      {"--rounds 2.5", "whole number"},
+      {"--seed -1", "--seed"},
+      {"--timeout nan", "--timeout takes a number"},
+      {"--suite missing.json", "cannot read missing.json"},
+      {"--kernel-dir missing", "is not a folder"},
+      {"--kernel-dir empty", "replaces no kernel"},
+      {"--dump r.json/x", "--dump: cannot write"},
+      {"--strict", "--baseline"},
+      {"--baseline r.json", "would overwrite the baseline"},
+      {"--resume", "r.json is not JSON"}};
+  for (const auto& [arguments, cause] : mistakes) {
+    CHECK_CONTAINS(sandbox.expect(2, "clgauge run -o r.json " + arguments).err, cause);
+    CHECK(sandbox.read("r.json") == "precious");
+  }
+  CHECK_CONTAINS(sandbox.expect(2, "clgauge rnu").err, "Did you mean run?");
+  CHECK_CONTAINS(sandbox.expect(0, "clgauge run --help").out, "Examples:");
+}
+
+TEST_CASE("a run that measures nothing exits 4") {
+  const Sandbox sandbox;
+  sandbox.expect(4, "clgauge run transfer -d cpu -o r.json");
+  sandbox.expect(4, "clgauge run memory.copy --set bytes=1TiB -o r.json");
+  CHECK_CONTAINS(sandbox.results().results.at(0).message, "allocation limit");
+  sandbox.validate();
+}
+
+TEST_CASE("devices and list print text and JSON and clgauge itself links no driver") {
+  const Sandbox sandbox;
+  CHECK_CONTAINS(sandbox.expect(0, "clgauge devices").out, "Portable Computing Language");
+  CHECK_CONTAINS(sandbox.expect(0, "clgauge list math").out,
+                 "variants: portable, naive, clblast, cublas, reference");
+  CHECK_CONTAINS(sandbox.expect(0, "clgauge list --suite smoke").out, "bytes=70004");
+  sandbox.expect(
+      0, "clgauge devices --json >devices.json && clgauge list transfer --suite standard --json >list.json");
+  sandbox.python(R"(
+import json
+assert [device['id'] for device in json.load(open('devices.json'))['devices']] == ['opencl:0', 'cpu:0']
+listing = json.load(open('list.json'))
+assert len(listing['benchmarks']) == 3 and len(listing['cases']) == 5)");
+  sandbox.expect(1, "ldd \"$(which clgauge)\" | grep -iE 'opencl|cuda'");
+  CHECK_CONTAINS(sandbox.expect(0, "OCL_ICD_VENDORS=libgone.so clgauge devices").out,
+                 "libgone.so: cannot open shared object file");
+}
+
+TEST_CASE("only variables that steer drivers are recorded") {
+  const Sandbox sandbox;
+  sandbox.expect(0, "POCL_TOKEN=hunter2 POCL_AFFINITY=0 " + run_three());
+  CHECK(sandbox.results().run.environment.at("POCL_AFFINITY") == "0");
+  CHECK(sandbox.read("r.json").find("hunter2") == std::string::npos);
+}
+
+TEST_CASE("a terminal gets a progress bar and colour unless NO_COLOR is set and a log gets plain lines") {
+  const Sandbox sandbox;
+  const std::string on_terminal = "script -qec " + shell_word(run_three()) + " /dev/null";
+  const std::string coloured = sandbox.expect(0, "TERM=xterm NO_COLOR= " + on_terminal).out;
+  CHECK_CONTAINS(coloured, " left");
+  CHECK_CONTAINS(coloured, "\x1b[1m");
+  const std::string plain = sandbox.expect(0, "TERM=xterm NO_COLOR=1 " + on_terminal).out;
+  CHECK_CONTAINS(plain, " left");
+  CHECK(plain.find("\x1b[0m") == std::string::npos);
+  const Finished logged = sandbox.expect(0, run_three());
+  CHECK((logged.out + logged.err).find_first_of("\x1b\r") == std::string::npos);
+}
+
+TEST_CASE("an installed tree runs through a symbolic link") {
+  const Sandbox sandbox;
+  sandbox.expect(0, "cmake --install " + shell_word(build_dir().string()) +
+                        " --prefix \"$PWD/old\" && mv old 'new place' && " +
+                        "ln -s 'new place/bin/clgauge' link && ./link run -o r.json" + three_cases);
+  CHECK(sandbox.results().results.size() == 3);
+}
+
+TEST_CASE("plain cmake builds it with no CUDA and no optional library" * doctest::test_suite("slow")) {
+  const Sandbox sandbox;
+  sandbox.expect(
+      0, "cmake -S " + shell_word(source_dir().string()) + " --preset minimal -B b && cmake --build b");
+  sandbox.expect(0, "b/bin/clgauge run math.gemm --suite smoke --variant portable,clblast -o r.json");
+  CHECK(sandbox.results().results.back().message == "clgauge was built without clblast");
+  CHECK_CONTAINS(sandbox.expect(0, "b/bin/clgauge devices").out,
+                 "cuda: clgauge was built without this backend");
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,244 @@
+// An OpenCL layer that makes a working driver misbehave in one way.
+//
+// FAULT         the name of the fault, as the calls of `strikes` and `is` below have it
+// FAULT_KERNEL  if not empty, only launches and builds of this kernel are struck
+// FAULT_MARK    a file that is made when the fault first strikes
+// FAULT_ONCE    if set, the fault strikes only while that file does not exist
+// FAULT_AFTER   launches that go well before the fault begins
+// FAULT_REVERSED  if set, devices are listed in reverse order
+
+#include <CL/cl_layer.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace {
+
+const cl_icd_dispatch* real = nullptr;
+cl_icd_dispatch faulty{};
+std::map<cl_kernel, cl_mem> first_arguments;
+std::vector<cl_device_id> true_order;
+int launches = 0;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool is(const char* fault) { return variable("FAULT") == fault; }
+
+bool has_struck() { return std::filesystem::exists(variable("FAULT_MARK")); }
+
+bool strikes(const char* fault) {
+  if (!is(fault) || (!variable("FAULT_ONCE").empty() && has_struck())) return false;
+  if (launches < std::stoi("0" + variable("FAULT_AFTER"))) return false;
+  const std::ofstream mark(variable("FAULT_MARK"));
+  return true;
+}
+
+/// PoCL swallows a raised SIGSEGV, so the crash is a real one. A hang leaves a child too, as a driver's
+/// helper.
+void crash_or_hang(const std::string& where) {
+  if (strikes(("crash_" + where).c_str())) {
+    std::fputs("the driver's last words\n", stderr);
+    volatile int* volatile nowhere = nullptr;
+    *nowhere = 1;  // NOLINT(clang-analyzer-core.NullDereference)
+  }
+  if (strikes(("hang_" + where).c_str())) {
+    if (fork() < 0) std::abort();
+    for (;;) pause();
+  }
+}
+
+template <class T>
+cl_int answer(const T& value, void* to, size_t* size) {
+  if (to != nullptr) std::memcpy(to, &value, sizeof value);
+  if (size != nullptr) *size = sizeof value;
+  return CL_SUCCESS;
+}
+
+cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
+                      cl_uint* count) {
+  crash_or_hang("listing");
+  if (is("no_device")) return CL_DEVICE_NOT_FOUND;
+  const cl_int code = real->clGetDeviceIDs(platform, type, room, devices, count);
+  if (devices != nullptr) {
+    true_order.assign(devices, devices + room);
+    if (!variable("FAULT_REVERSED").empty()) std::reverse(devices, devices + room);
+  }
+  return code;
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
+  if (name == CL_DEVICE_EXTENSIONS && is("no_fp64")) return answer("cl_khr_icd", value, size);
+  if (name == CL_DEVICE_EXTENSIONS && is("twins"))
+    return answer("cl_khr_fp64 cl_khr_device_uuid", value, size);
+  if (name == CL_DEVICE_UUID_KHR && is("twins")) {
+    return answer(std::array<cl_uchar, 16>{static_cast<cl_uchar>(device == true_order.at(0) ? 0xAA : 0xBB)},
+                  value, size);
+  }
+  if (name == CL_DEVICE_NAME && is("odd_name"))
+    return answer("</testsuite><b>|=1+1,\"x\" `y` \x1b[31m\n\xff", value, size);
+  if (name == CL_DEVICE_TYPE && is("gpu")) return answer(cl_device_type{CL_DEVICE_TYPE_GPU}, value, size);
+  if (name == CL_DRIVER_VERSION && is("new_driver")) return answer("999.1", value, size);
+  if (name == CL_DEVICE_IMAGE_SUPPORT && is("no_images")) return answer(cl_bool{CL_FALSE}, value, size);
+  if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && is("small_allocations"))
+    return answer(cl_ulong{1 << 20}, value, size);
+  if (name == CL_DEVICE_LOCAL_MEM_SIZE && is("small_local_memory"))
+    return answer(cl_ulong{2048}, value, size);
+  return real->clGetDeviceInfo(device, name, room, value, size);
+}
+
+cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                          void (*notify)(const char*, const void*, size_t, void*), void* data, cl_int* code) {
+  if (is("falls_off_the_bus") && has_struck()) {
+    *code = CL_DEVICE_NOT_AVAILABLE;
+    return nullptr;
+  }
+  return real->clCreateContext(properties, count, devices, notify, data, code);
+}
+
+cl_program create_program(cl_context context, cl_uint, const char** texts, const size_t*, cl_int* code) {
+  std::string text = texts[0];
+  if (text.find(variable("FAULT_KERNEL")) != std::string::npos) {
+    crash_or_hang("building");
+    if (strikes("build_fails")) text += "\n#error the compiler has a bad day\n";
+  }
+  const char* whole = text.c_str();
+  return real->clCreateProgramWithSource(context, 1, &whole, nullptr, code);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (index == 0) first_arguments[kernel] = *static_cast<const cl_mem*>(value);
+  return real->clSetKernelArg(kernel, index, size, value);
+}
+
+constexpr size_t odd_group_limit = 12;
+
+cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t room,
+                      void* value, size_t* size) {
+  if (name == CL_KERNEL_WORK_GROUP_SIZE && is("small_groups")) return answer(odd_group_limit, value, size);
+  return real->clGetKernelWorkGroupInfo(kernel, device, name, room, value, size);
+}
+
+template <class T>
+T memory_fact(cl_mem buffer, cl_mem_info name) {
+  std::array<T, 1> fact{};
+  real->clGetMemObjectInfo(buffer, name, sizeof fact, static_cast<void*>(fact.data()), nullptr);
+  return fact[0];
+}
+
+void scribble(cl_command_queue queue, cl_mem buffer, size_t offset) {
+  static const cl_uint word = 12345;
+  real->clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, sizeof word, &word, 0, nullptr, nullptr);
+}
+
+bool is_struck_kernel(cl_kernel kernel) {
+  std::array<char, 256> name{};
+  real->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  return variable("FAULT_KERNEL").empty() || variable("FAULT_KERNEL") == name.data();
+}
+
+bool is_second_twin(cl_command_queue queue) {
+  std::array<cl_device_id, 1> device{};
+  real->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, static_cast<void*>(device.data()),
+                              nullptr);
+  return is("twins") && device[0] != true_order.at(0);
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
+              cl_event* event) {
+  const auto pass_on = [&] {
+    ++launches;
+    return real->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,
+                                        event);
+  };
+  if (!is_struck_kernel(kernel)) return pass_on();
+  crash_or_hang("running");
+  if (strikes("runs_nothing") || strikes("goes_deaf") || is_second_twin(queue)) return CL_SUCCESS;
+  if (strikes("launch_fails") || strikes("falls_off_the_bus")) return CL_OUT_OF_RESOURCES;
+  if (is("small_groups") && local[0] * local[1] > odd_group_limit) return CL_INVALID_WORK_GROUP_SIZE;
+  if (is("chatty")) std::puts(R"({"stage": "", "outcome": {"status": "wrong"}})");
+  // The delay dwarfs the noise of any machine, so the verdict on it is certain.
+  if (is("slow")) usleep(20'000);
+
+  const cl_int code = pass_on();
+  cl_mem output = first_arguments.at(kernel);
+  if (strikes("wrong_element")) scribble(queue, output, 5 * sizeof(cl_uint));
+  if (strikes("overrun")) {
+    scribble(queue, memory_fact<cl_mem>(output, CL_MEM_ASSOCIATED_MEMOBJECT),
+             memory_fact<size_t>(output, CL_MEM_OFFSET) + memory_fact<size_t>(output, CL_MEM_SIZE));
+  }
+  return code;
+}
+
+cl_int fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size, size_t offset,
+            size_t size, cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  if (strikes("goes_deaf")) return CL_SUCCESS;
+  return real->clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size, waits, wait_list,
+                                   event);
+}
+
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                    const void* from, cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  const cl_uchar zero = 0;
+  if (is("zero_pages"))
+    return real->clEnqueueFillBuffer(queue, buffer, &zero, 1, offset, size, waits, wait_list, event);
+  return real->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, wait_list, event);
+}
+
+cl_int get_event_time(cl_event event, cl_profiling_info name, size_t room, void* value, size_t* size) {
+  static cl_ulong calls = 0;
+  if (is("times_missing")) return CL_PROFILING_INFO_NOT_AVAILABLE;
+  const cl_int code = real->clGetEventProfilingInfo(event, name, room, value, size);
+  cl_ulong& time = *static_cast<cl_ulong*>(value);
+  if (is("times_zero")) time = 0;
+  if (is("times_constant")) time = 1000 * ++calls;
+  if (is("times_short")) time /= 2;
+  if (is("times_long")) time *= 40;
+  if (is("times_backwards")) time = ~time;
+  return code;
+}
+
+}  // namespace
+
+/// What a loader asks first of an ICD: the same library serves as a driver that is broken from the start.
+extern "C" void* clGetExtensionFunctionAddress(const char*) {
+  crash_or_hang("loading");
+  return nullptr;
+}
+
+extern "C" cl_int clGetLayerInfo(cl_layer_info param_name, size_t, void* param_value,
+                                 size_t* param_value_size_ret) {
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  return answer(cl_layer_api_version{CL_LAYER_API_VERSION_100}, param_value, param_value_size_ret);
+}
+
+extern "C" cl_int clInitLayer(cl_uint, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+                              const cl_icd_dispatch** layer_dispatch_ret) {
+  real = target_dispatch;
+  faulty.clGetDeviceIDs = get_device_ids;
+  faulty.clGetDeviceInfo = get_device_info;
+  faulty.clCreateContext = create_context;
+  faulty.clCreateProgramWithSource = create_program;
+  faulty.clSetKernelArg = set_argument;
+  faulty.clGetKernelWorkGroupInfo = get_group_info;
+  faulty.clEnqueueNDRangeKernel = launch;
+  faulty.clEnqueueFillBuffer = fill;
+  faulty.clEnqueueWriteBuffer = write_buffer;
+  faulty.clGetEventProfilingInfo = get_event_time;
+  *num_entries_ret = sizeof faulty / sizeof(void*);
+  *layer_dispatch_ret = &faulty;
+  std::atexit([] { crash_or_hang("exiting"); });
+  return CL_SUCCESS;
+}

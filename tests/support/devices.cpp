@@ -1,0 +1,61 @@
+#include "support/devices.hpp"
+
+#include <set>
+
+#include "core/errors.hpp"
+#include "opencl/backend.hpp"
+#include "run/plan.hpp"
+
+namespace clgauge::test {
+
+Device& pocl() {
+  static const auto backend = opencl::make_backend();
+  static const auto listed = backend->devices();
+  static const auto device = backend->open(0);
+  return *device;
+}
+
+std::vector<Case> own_cases(const std::string& suite, const std::string& backend) {
+  std::vector<Case> cases = plan_cases(load_suite(suite), {});
+  std::erase_if(cases, [&](const Case& which) {
+    return !runs_on(which, backend) ||
+           find_benchmark(which.benchmark)->find_variant(which.variant)->from_library;
+  });
+  return cases;
+}
+
+std::vector<std::pair<Case, KernelSource>> kernels_for(const DeviceInfo& device,
+                                                       const std::vector<std::string>& suites) {
+  std::vector<std::pair<Case, KernelSource>> kernels;
+  std::set<std::string> seen;
+  for (const auto& suite : suites) {
+    for (const Case& which : own_cases(suite, device.backend)) {
+      try {
+        for (const KernelSource& source : describe({.which = which}, device).kernels) {
+          if (seen.insert(source.key()).second) kernels.emplace_back(which, source);
+        }
+      } catch (const Unsupported&) {
+        continue;
+      }
+    }
+  }
+  return kernels;
+}
+
+DeviceInfo gpu(const std::string& backend, size_t simd_width, size_t max_group_size, size_t local_kib,
+               bool fp64) {
+  return {.backend = backend,
+          .type = "gpu",
+          .compute_units = 64,
+          .memory_bytes = size_t{16} << 30,
+          .max_allocation_bytes = size_t{4} << 30,
+          .local_memory_bytes = local_kib << 10,
+          .max_group_size = max_group_size,
+          .simd_width = simd_width,
+          .fp64 = fp64,
+          .fp16 = true,
+          .fma = true,
+          .images = backend == "opencl"};
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "core/job.hpp"
+#include "core/workbench.hpp"
+
+namespace clgauge::test {
+
+/// PoCL, in this process.
+Device& pocl();
+
+/// Passes every call on to a real device; a test overrides what it wants to go wrong.
+class Relay : public Device {
+ public:
+  explicit Relay(Device& real) : real_(&real) {}
+
+  const DeviceInfo& info() const override { return real_->info(); }
+  std::unique_ptr<Memory> allocate(size_t bytes, Place place) override {
+    return real_->allocate(bytes, place);
+  }
+  std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) override {
+    return real_->view(whole, offset, bytes);
+  }
+  std::unique_ptr<Program> compile(const KernelSource& source) override { return real_->compile(source); }
+  void launch(Lane lane, const Program& program, Geometry geometry,
+              std::span<const Argument> arguments) override {
+    real_->launch(lane, program, geometry, arguments);
+  }
+  void upload(Lane lane, const Memory& to, size_t offset, HostSpan from) override {
+    real_->upload(lane, to, offset, from);
+  }
+  void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
+    real_->download(lane, to, from, offset);
+  }
+  void copy(Lane lane, const Memory& to, const Memory& from, size_t bytes) override {
+    real_->copy(lane, to, from, bytes);
+  }
+  void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
+    real_->fill(lane, to, pattern, bytes);
+  }
+  void finish() override { real_->finish(); }
+  std::optional<Seconds> time(const std::function<void()>& enqueue) override { return real_->time(enqueue); }
+
+ private:
+  Device* real_;
+};
+
+/// The cases of a suite whose launches come from a host file, and not from a library.
+std::vector<Case> own_cases(const std::string& suite, const std::string& backend = "opencl");
+
+/// Each distinct kernel that these suites would compile for a device, with the case.
+std::vector<std::pair<Case, KernelSource>> kernels_for(const DeviceInfo& device,
+                                                       const std::vector<std::string>& suites);
+
+/// A discrete GPU with these traits, and plenty of memory.
+DeviceInfo gpu(const std::string& backend, size_t simd_width, size_t max_group_size, size_t local_kib,
+               bool fp64);
+
+}  // namespace clgauge::test

@@ -1,0 +1,181 @@
+// The rules under which a number is earned.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <thread>
+
+#include "core/check.hpp"
+#include "core/random.hpp"
+#include "core/sampler.hpp"
+#include "core/statistics.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+template <class T>
+Comparison compare(const std::vector<T>& actual, const std::vector<T>& expected, Tolerance tolerance) {
+  Comparison comparison("x", scalar_of<T>, tolerance, std::as_bytes(std::span{expected}));
+  comparison.add(std::as_bytes(std::span{actual}));
+  return comparison;
+}
+
+/// Writes down the commands that it passes on.
+class Witness : public Relay {
+ public:
+  Witness() : Relay(pocl()) {}
+  void launch(Lane lane, const Program& program, Geometry geometry,
+              std::span<const Argument> arguments) override {
+    story += 'L';
+    outputs.insert(arguments[0].memory);
+    groups.push_back(geometry.groups[1]);
+    std::this_thread::sleep_for(delay_per_row * geometry.groups[1]);
+    Relay::launch(lane, program, geometry, arguments);
+  }
+  void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
+    story += 'P';
+    Relay::fill(lane, to, pattern, bytes);
+  }
+  std::optional<Seconds> time(const std::function<void()>& enqueue) override {
+    story += '(';
+    const auto time = Relay::time(enqueue);
+    story += ')';
+    return time;
+  }
+  Outcome run(const Case& which) {
+    Workbench workbench(*this, Seconds{0.25});
+    return execute({.which = which}, workbench);
+  }
+
+  std::string story;
+  std::set<const Memory*> outputs;
+  std::vector<size_t> groups;
+  Seconds delay_per_row{0};
+};
+
+Case vector_add(int64_t n, const std::string& timing = "kernel") {
+  return {"math.vector_add", "portable", {{"n", n}, {"timing", timing}}};
+}
+
+}  // namespace
+
+TEST_CASE("outputs are poisoned at first and again before the last timed launch") {
+  Witness witness;
+  REQUIRE(witness.run(vector_add(1000)).status == Status::ok);
+  CHECK(witness.story.starts_with("P(L)"));
+  CHECK(witness.story.ends_with(")P(L)"));
+}
+
+TEST_CASE("a round counts its work and records the cold start apart") {
+  const Round round = Witness{}.run(vector_add(1000)).rounds.at(0);
+  CHECK(round.work == 12'000);
+  CHECK(round.value == doctest::Approx(12'000 / median(round.seconds) / 1e9));
+  CHECK(round.cold_start.at("context") == 0.25);
+  CHECK(round.cold_start.at("compile") > 0);
+  CHECK(round.cold_start.at("first_launch") > 0);
+}
+
+TEST_CASE("data that would fit in a cache is rotated or else the result says so") {
+  Witness large;
+  CHECK(large.run(vector_add(1 << 25)).status == Status::ok);
+  CHECK(large.outputs.size() == 2);
+  Witness small;
+  CHECK_CONTAINS(small.run(vector_add(1000)).notes.at(0), "cache");
+  CHECK(small.outputs.size() == 1);
+}
+
+TEST_CASE("a total includes allocation and transfers and is timed by the host") {
+  const Round round = Witness{}.run(vector_add(1000, "total")).rounds.at(0);
+  CHECK(round.timer == "host");
+  for (const char* part : {"allocate", "upload", "kernel", "download"}) CHECK(round.parts.at(part) > 0);
+}
+
+TEST_CASE("work that would take too long in one launch is split") {
+  Witness slow;
+  slow.delay_per_row = Seconds{0.05};
+  REQUIRE(slow.run({"math.gemm", "naive", {{"type", "fp32"}, {"n", 67}}}).status == Status::ok);
+  CHECK(std::ranges::max(slow.groups) == 1);
+}
+
+TEST_CASE("an event timer is believed only while it agrees with the host's clock") {
+  class Clock : public Relay {
+   public:
+    explicit Clock(double rate) : Relay(pocl()), rate_(rate) {}
+    std::optional<Seconds> time(const std::function<void()>& enqueue) override {
+      const Stopwatch watch;
+      enqueue();
+      return watch.elapsed() * rate_;
+    }
+
+   private:
+    double rate_;
+  };
+  for (const auto& [rate, believed] :
+       std::map<double, bool>{{-1, false}, {0, false}, {0.8, false}, {1, true}, {1.2, false}}) {
+    Clock clock(rate);
+    const Samples samples = Sampler(
+                                clock, [] { std::this_thread::sleep_for(Seconds{0.006}); }, true)
+                                .sample(Seconds{0.05}, [] {});
+    CHECK(samples.by_events == believed);
+    CHECK(samples.events_dropped != believed);
+    CHECK(std::ranges::min(samples.seconds) >= 0.006);
+  }
+}
+
+TEST_CASE("integers must match in every bit and floats within the tolerance") {
+  CHECK_FALSE(compare<uint64_t>({1ULL << 63}, {(1ULL << 63) + 1}, exact).passed());
+  CHECK_FALSE(compare<int32_t>({INT32_MIN}, {INT32_MAX}, absolute(1)).passed());
+  CHECK(compare<float>({1, 2.25}, {1, 2}, absolute(0.25)).worst_error() == 0.25);
+  CHECK(compare<float>({1, 2.5}, {1, 2}, absolute(0.25)).message() ==
+        "1 of 2 elements is wrong: x[1] is 2.5, expected 2 within 0.25");
+  CHECK_FALSE(compare<float>({NAN}, {1}, absolute(1e30)).passed());
+  CHECK_FALSE(compare<double>({INFINITY}, {1}, absolute(1e30)).passed());
+}
+
+TEST_CASE("every repeat of a short expected output is compared") {
+  std::vector<uint32_t> actual(100'000);
+  for (size_t i = 0; i < actual.size(); ++i) actual[i] = i % 3;
+  CHECK(compare<uint32_t>(actual, {0, 1, 2}, exact).passed());
+  actual.back() = 1;
+  CHECK(compare<uint32_t>(actual, {0, 1, 2}, exact).differences().at(0).index == 99'999);
+}
+
+TEST_CASE("a write before the start of an output is found") {
+  std::vector<uint32_t> guard(4, poison_pattern);
+  guard[3] = 0;
+  Comparison comparison = compare<uint32_t>({1}, {1}, exact);
+  comparison.add_guard(std::as_bytes(std::span{guard}), -16);
+  CHECK(comparison.differences().at(0).index == -1);
+}
+
+TEST_CASE("the interval of the median has the ranks that the binomial distribution gives") {
+  const auto ranks = [](int n) {
+    std::vector<double> values;
+    for (int rank = n; rank > 0; --rank) values.push_back(rank);
+    return median_interval(values);
+  };
+  CHECK(ranks(1) == std::array<double, 2>{1, 1});
+  CHECK(ranks(5) == std::array<double, 2>{1, 5});
+  CHECK(ranks(9) == std::array<double, 2>{2, 8});
+  CHECK(ranks(100) == std::array<double, 2>{40, 61});
+  CHECK(median({4, 1, 3, 2}) == 2.5);
+}
+
+TEST_CASE("a costly array is made once for all the workers of a run and a cheap one is not kept") {
+  const os::TempFolder folder;
+  int made = 0;
+  const auto slowly = [&](std::span<std::byte> bytes) {
+    std::this_thread::sleep_for(Seconds{0.05});
+    bytes[7] = std::byte{static_cast<uint8_t>(++made)};
+  };
+  CHECK(Store{folder.path()}.get("a", 8, slowly)->bytes()[7] == std::byte{1});
+  CHECK(Store{folder.path()}.get("a", 8, slowly)->bytes()[7] == std::byte{1});
+  CHECK(Store{folder.path()}.get("b", 8, slowly)->bytes()[7] == std::byte{2});
+  Store{folder.path()}.get("cheap", 512 << 20, [](auto) {});
+  for (const auto& file : fs::directory_iterator(folder.path())) CHECK(file.file_size() <= 8);
+}
+
+}  // namespace clgauge::test
