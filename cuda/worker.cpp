@@ -66,6 +66,7 @@ DeviceInfo info_of(CUdevice device) {
       .max_group_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
       .simd_width = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
       .fp64 = true,
+      .fp16 = true,
       .fma = true,
       .unified_memory = attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0};
 }

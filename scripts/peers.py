@@ -78,6 +78,8 @@ def openblas_sgemm(n: int) -> float | None:
 def clpeak_rows(run: Run, device: Json, floor: float) -> Iterator[Row]:
     for benchmark, test, params in [
         ("fp32.fma", "--compute-sp", {}),
+        ("fp64.fma", "--compute-dp", {}),
+        ("int32.mad", "--compute-integer", {}),
         ("memory.read", "--global-bandwidth", {"stride": 1}),
     ]:
         ours = run.value(device["id"], benchmark, "portable", **params)
@@ -108,6 +110,14 @@ def backend_rows(run: Run, opencl: str, cuda: str) -> Iterator[Row]:
                 ours, theirs = 1 / ours, 1 / theirs
             case = " ".join([result["benchmark"], *map(str, result["params"].values()), "on CUDA"])
             yield Row(case, ours, "OpenCL", theirs, 0.8)
+
+
+def limit_rows(run: Run, device: Json) -> Iterator[Row]:
+    """Local memory against its limit, where that is known: NVIDIA's 32 banks give 4 bytes each a cycle."""
+    if "NVIDIA" in device["vendor"]:
+        limit = device["compute_units"] * 128 * device["clock_mhz"] / 1000
+        for size in (4, 16):
+            yield Row(f"local.bandwidth {size}", run.value(device["id"], "local.bandwidth", type=size), "limit", limit, 0.85)
 
 
 def reference_rows(run: Run) -> Iterator[Row]:
@@ -168,7 +178,7 @@ def main() -> int:
         rows = [*clpeak_rows(run, device, 0.9), *reference_rows(run)]
     else:
         rows = [*clpeak_rows(run, device, 0.97), *library_rows(run, device["id"], cuda)]
-        rows += backend_rows(run, device["id"], cuda)
+        rows += [*limit_rows(run, device), *backend_rows(run, device["id"], cuda)]
     print(f"{device['name']} ({device['platform']}, {device['driver']})")
     return 0 if print_rows(rows) else 1
 

@@ -68,12 +68,13 @@ install_slow_test_packages() {
   unpack_package mesa-opencl-icd
 }
 
-# Configures with the given options. CMake's report is shown the first time, and when it fails.
+# CMake's report is shown the first time, and when it fails.
+cmake_options=()
 configure() {
   local report first_time=yes
   [[ -f $build/build.ninja ]] && first_time=
   # The CUDA Toolkit's installer does not put nvcc on the PATH.
-  if ! report=$(PATH=$PATH:/usr/local/cuda/bin cmake -S "$root" --preset default "$@" 2>&1); then
+  if ! report=$(PATH=$PATH:/usr/local/cuda/bin cmake -S "$root" --preset default "${cmake_options[@]}" 2>&1); then
     say "$report"
     return 1
   fi

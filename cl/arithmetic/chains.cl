@@ -9,20 +9,32 @@
 // STEPS   steps in one iteration of the loop: enough to hide the loop's own instructions
 // SEEDS   distinct work-items; the rest repeat them
 // GROUP   work-items in a group
+// BRANCH  1 if neighbouring items take `paths` different branches, each with the same work
 
+#define FLOAT_ADD x += c, y += c
+#define FLOAT_MUL x *= c, y *= c
 // A chaotic map for c near -2.
 #define FLOAT_FMA x = fma(x, x, c), y = fma(y, y, c)
+// Compilers may regroup integer arithmetic, and would turn x += c into one multiplication. Here each result
+// is needed by the next two operations. The seeds are odd, so every step can be undone and no chain settles.
+#define INT_ADD x += y, y += x
+#define INT_MUL x *= y, y *= x
+#define INT_MAD x = x * c + y, y = y * c + x
+// Three-input logic instructions would merge neighbouring logic operations, so shifts stand between them.
+#define XORSHIFT(v) v ^= v << 13, v ^= v >> 17, v ^= v << 5
+#define INT_BITWISE XORSHIFT(x), XORSHIFT(y)
 
 #define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
 typedef VECTOR(TYPE, WIDTH) V;
 typedef LANES_OF(TYPE, WIDTH) Lanes;
 
-__kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums,
-                                          const __global STORED* restrict starts,
-                                          const __global STORED* restrict constants, uint iterations) {
+__kernel GROUP_SIZE(GROUP,
+                    1) void chains(__global STORED* restrict sums, const __global STORED* restrict starts,
+                                   const __global STORED* restrict constants, uint iterations, uint paths) {
   const uint seed = (uint)get_global_id(0) % SEEDS;
   const V c = SPLAT(V, (TYPE)constants[seed]);
+  (void)c;
   V xs[PAIRS], ys[PAIRS];
   FOR(pair, PAIRS) {
     Lanes x, y;
@@ -34,15 +46,18 @@ __kernel GROUP_SIZE(GROUP, 1) void chains(__global STORED* restrict sums,
     ys[pair] = y.all;
   }
 
+  // Branches that were spelled out would be merged again, being alike. The turns of a loop are not.
+  for (uint path = 0; path < (BRANCH ? paths : 1); ++path) {
 #pragma unroll 1
-  for (uint iteration = 0; iteration < iterations; ++iteration) {
-    FOR(step, STEPS)
-      FOR(pair, PAIRS) {
-        V x = xs[pair], y = ys[pair];
-        STEP;
-        xs[pair] = x;
-        ys[pair] = y;
-      }
+    for (uint iteration = 0; iteration < (!BRANCH || seed % paths == path ? iterations : 0); ++iteration) {
+      FOR(step, STEPS)
+        FOR(pair, PAIRS) {
+          V x = xs[pair], y = ys[pair];
+          STEP;
+          xs[pair] = x;
+          ys[pair] = y;
+        }
+    }
   }
 
   STORED sum = 0;

@@ -30,6 +30,32 @@ inline void barrier(int) { __syncthreads(); }
 inline float mad(float a, float b, float c) { return fma(a, b, c); }
 inline double mad(double a, double b, double c) { return fma(a, b, c); }
 
+inline uint atomic_add(volatile uint* to, uint value) { return atomicAdd(const_cast<uint*>(to), value); }
+
+inline float native_divide(float a, float b) { return __fdividef(a, b); }
+inline float native_sqrt(float x) { return sqrtf(x); }
+inline float native_rsqrt(float x) { return rsqrtf(x); }
+inline float native_sin(float x) { return __sinf(x); }
+inline float native_cos(float x) { return __cosf(x); }
+inline float native_exp(float x) { return __expf(x); }
+inline float native_log(float x) { return __logf(x); }
+
+// cuda_fp16.h is a part of the toolkit, which a machine with only NVRTC lacks.
+struct half {
+  half() = default;
+  explicit half(float value) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); }
+  explicit operator float() const {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+  }
+  ushort bits;
+};
+inline half fma(half a, half b, half c) {
+  asm("fma.rn.f16 %0, %1, %2, %3;" : "=h"(c.bits) : "h"(a.bits), "h"(b.bits), "h"(c.bits));
+  return c;
+}
+
 // CUDA's own vector types have no operators, and stop at four lanes.
 template <class Lane, int Width>
 struct alignas(sizeof(Lane) * Width < 16 ? sizeof(Lane) * Width : 16) Vector {
@@ -72,9 +98,28 @@ struct Vec : Vector<Lane, Width> {
   LANEWISE(^)
   LANEWISE(<<)
   LANEWISE(>>)
-  friend Vec fma(Vec a, Vec b, Vec c) { EACH_LANE(fma(a[i], b[i], c[i])) }
   friend Vec mad(Vec a, Vec b, Vec c) { return fma(a, b, c); }
 };
+
+template <class Lane, int Width>
+inline Vec<Lane, Width> fma(Vec<Lane, Width> a, Vec<Lane, Width> b, Vec<Lane, Width> c) {
+#pragma unroll
+  for (int i = 0; i < Width; ++i) c[i] = fma(a[i], b[i], c[i]);
+  return c;
+}
+// The hardware works on two halves at once.
+template <int Width>
+inline Vec<half, Width> fma(Vec<half, Width> a, Vec<half, Width> b, Vec<half, Width> c) {
+#pragma unroll
+  for (int i = 0; i < Width; i += 2) {
+    asm("{ .reg .b32 a, b, c;"
+        "mov.b32 a, {%2, %3}; mov.b32 b, {%4, %5}; mov.b32 c, {%0, %1};"
+        "fma.rn.f16x2 c, a, b, c; mov.b32 {%0, %1}, c; }"
+        : "+h"(c[i].bits), "+h"(c[i + 1].bits)
+        : "h"(a[i].bits), "h"(a[i + 1].bits), "h"(b[i].bits), "h"(b[i + 1].bits));
+  }
+  return c;
+}
 
 #undef LANEWISE
 #undef EACH_LANE
@@ -84,7 +129,7 @@ struct Vec : Vector<Lane, Width> {
   typedef Vec<type, 4> Vec_##type##4; \
   typedef Vec<type, 8> type##8;       \
   typedef Vec<type, 16> type##16;
-VECTORS_OF(uchar)
+VECTORS_OF(half)
 VECTORS_OF(int)
 VECTORS_OF(uint)
 VECTORS_OF(ulong)
@@ -93,8 +138,8 @@ VECTORS_OF(double)
 #undef VECTORS_OF
 
 // CUDA has taken the names of the narrow ones.
-#define uchar2 Vec_uchar2
-#define uchar4 Vec_uchar4
+#define half2 Vec_half2
+#define half4 Vec_half4
 #define int2 Vec_int2
 #define int4 Vec_int4
 #define uint2 Vec_uint2

@@ -23,7 +23,12 @@ struct RefChainKind {
   void (*tuned)(void* sums, size_t items, struct RefChains chains);
 };
 
-extern const struct RefChainKind ref_fp32_fma;
+extern const struct RefChainKind ref_fp32_add, ref_fp32_mul, ref_fp32_fma;
+extern const struct RefChainKind ref_fp64_add, ref_fp64_mul, ref_fp64_fma;
+extern const struct RefChainKind ref_int32_add, ref_int32_mul, ref_int32_mad, ref_int32_bitwise,
+    ref_int64_mad;
+/// Half precision, with the values held in floats.
+extern const struct RefChainKind ref_fp16_fma;
 
 #ifdef __cplusplus
 }

@@ -28,6 +28,11 @@ Array::Copy Array::allocate() const {
 
 void Array::place(size_t copies) {
   for (active_ = 0; active_ < copies; ++active_) {
+    if (spec_.place == Place::image) {
+      const auto& sides = spec_.shape.sides;
+      copies_.push_back({workbench_->device().make_image(sides.at(1) / 4, sides[0], contents()), nullptr});
+      continue;
+    }
     copies_.push_back(allocate());
     if (is_output()) {
       poison();

@@ -54,6 +54,7 @@ bool Benchmark::accepts(const Case& which) const {
 
 Registration::Registration(Benchmark benchmark) {
   benchmark.variants.insert(benchmark.variants.begin(), {.name = "portable"});
+  if (benchmark.opencl_only) benchmark.variants.front().backends = {"opencl"};
   if (benchmark.has_reference) {
     const auto threads = Axis::count("threads", static_cast<int64_t>(os::core_count()), {1, 1024});
     benchmark.variants.push_back({.name = "reference", .backends = {"cpu"}, .axes = {threads}});

@@ -26,6 +26,10 @@ struct Unit {
 namespace units {
 constexpr Unit gigabytes{"GB/s", 1e9, true};
 constexpr Unit gigaflops{"GFLOP/s", 1e9, true};
+constexpr Unit gigaops{"GOP/s", 1e9, true};
+constexpr Unit nanoseconds{"ns", 1e-9, false};
+constexpr Unit microseconds{"us", 1e-6, false};
+constexpr Unit milliseconds{"ms", 1e-3, false};
 }  // namespace units
 
 /// One way of doing a benchmark's cases.
@@ -57,6 +61,8 @@ struct Benchmark {
   std::vector<Variant> variants;
   /// False where the benchmark means nothing on `cpu:0`.
   bool has_reference = true;
+  /// True where it needs what only OpenCL has.
+  bool opencl_only = false;
   /// Leaves out the combinations of variant and params that have no meaning.
   bool (*exists)(const Case&) = nullptr;
   Preset smoke = {""};

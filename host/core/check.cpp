@@ -21,14 +21,17 @@ bool is_poison(const T& value, size_t index) {
 
 /// NaN if either is one, and so beyond every tolerance, unless both are the poison of a gap in the output.
 template <class T>
-double error_of(T actual, T expected) {
+double error_of(T actual, T expected, Tolerance tolerance) {
   if constexpr (std::is_integral_v<T>) {
     using Unsigned = std::make_unsigned_t<T>;
     return static_cast<double>(static_cast<Unsigned>(static_cast<Unsigned>(std::max(actual, expected)) -
                                                      static_cast<Unsigned>(std::min(actual, expected))));
   } else {
     const double error = std::abs(static_cast<double>(actual) - static_cast<double>(expected));
-    return std::isnan(error) && is_poison(actual, 0) && is_poison(expected, 0) ? 0 : error;
+    if (std::isnan(error) && is_poison(actual, 0) && is_poison(expected, 0)) return 0;
+    if (tolerance.ulp_floor == 0) return error;
+    return error /
+           std::ldexp(epsilon<T>, std::ilogb(std::max<double>(std::abs(expected), tolerance.ulp_floor)));
   }
 }
 
@@ -63,7 +66,7 @@ void Comparison::add_elements(const T* actual, size_t count) {
                            std::memcmp(actual + first, expected + at, (last - first) * sizeof(T)) == 0;
     if (identical) continue;
     for (size_t i = first; i < last; ++i, at = at + 1 == period ? 0 : at + 1) {
-      const double error = error_of(actual[i], expected[at]);
+      const double error = error_of(actual[i], expected[at], tolerance_);
       if (error <= limit) {
         worst = std::max(worst, error);
       } else {
@@ -75,7 +78,7 @@ void Comparison::add_elements(const T* actual, size_t count) {
 
   for (size_t i = 0; wrong > 0 && i < count && differences_.size() < differences_kept; ++i) {
     const T want = expected[(base + i) % period];
-    if (error_of(actual[i], want) <= limit) continue;
+    if (error_of(actual[i], want, tolerance_) <= limit) continue;
     const auto text = [&](const T& value) {
       return is_poison(value, base + i) ? "poison" : fmt::format("{}", value);
     };
@@ -111,7 +114,8 @@ std::string Comparison::message() const {
   std::string text = fmt::format("{} of {} elements {} wrong", wrong_, compared_, wrong_ == 1 ? "is" : "are");
   if (unwritten_ > 0) text += fmt::format(" ({} never written)", unwritten_);
   text += ": " + example;
-  if (tolerance_.limit > 0) text += fmt::format(" within {:.3g}", tolerance_.limit);
+  if (tolerance_.limit > 0)
+    text += fmt::format(" within {:.4g}{}", tolerance_.limit, tolerance_.ulp_floor > 0 ? " ULP" : "");
   return text;
 }
 

@@ -18,9 +18,14 @@ constexpr uint32_t poison_pattern = 0x7FF57FF5;
 /// The distance from its expected value that an element may have.
 struct Tolerance {
   double limit = 0;
+  /// If not 0, the limit counts units in the last place of the expected value, or of this if that is smaller.
+  double ulp_floor = 0;
 };
 constexpr Tolerance exact{};
 constexpr Tolerance absolute(double limit) { return {limit}; }
+constexpr Tolerance ulps(double limit, double floor = std::numeric_limits<float>::min()) {
+  return {limit, floor};
+}
 
 template <class T>
 constexpr double epsilon = std::numeric_limits<T>::epsilon();

@@ -12,6 +12,7 @@
 
 #include "core/clock.hpp"
 #include "core/device_info.hpp"
+#include "core/errors.hpp"
 #include "core/kernel_source.hpp"
 
 namespace clgauge {
@@ -25,8 +26,9 @@ class Resource {
   virtual ~Resource() = default;
 };
 
-/// Where an array lives: on the device, or in one of the kinds of host memory that transfers start from.
-enum class Place { device, pageable, pinned, mapped };
+/// Where an array lives: in a buffer or an image on the device, or in one of the kinds of host memory that
+/// transfers start from.
+enum class Place { device, image, pageable, pinned, mapped };
 
 class Memory : public Resource {
  public:
@@ -68,6 +70,11 @@ class Device : public Resource {
   virtual std::unique_ptr<Memory> allocate(size_t bytes, Place place) = 0;
   /// A part of device memory, to be passed to kernels. `offset` is a multiple of 4096.
   virtual std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) = 0;
+  /// A read-only image whose pixels are four 32-bit unsigned integers. Only for a device that has images.
+  virtual std::unique_ptr<Memory> make_image(size_t /*width*/, size_t /*height*/,
+                                             std::span<const std::byte> /*pixels*/) {
+    throw Unsupported("the device has no images");
+  }
   virtual std::unique_ptr<Program> compile(const KernelSource& source) = 0;
 
   virtual void launch(Lane lane, const Program& program, Geometry geometry,

@@ -17,7 +17,11 @@ constexpr int include_depth_limit = 8;
 
 /// Contraction is off everywhere (OpenCL's prelude has the pragma): kernels fuse by calling fma() or mad().
 std::vector<std::string> language_options(const std::string& backend) {
-  if (backend == "cuda") return {"--std=c++17", "--device-as-default-execution-space", "--fmad=false"};
+  if (backend == "cuda") {
+    // Division and square root get OpenCL's latitude, so that the two backends do the same work.
+    return {"--std=c++17", "--device-as-default-execution-space", "--fmad=false", "--prec-div=false",
+            "--prec-sqrt=false"};
+  }
   return {"-cl-std=CL1.2"};
 }
 

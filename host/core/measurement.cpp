@@ -101,9 +101,9 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
       first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
   slice_pieces = divide_up(pieces, divide_up(pieces, fitting));
   if (auto& iterations = run_->iterations_) {
-    round_.iterations = first_slice.calibrate(iterations->limit, peak_launch, [&](size_t count) {
-      iterations->count = static_cast<uint32_t>(count);
-    });
+    const auto set = [&](size_t count) { iterations->count = static_cast<uint32_t>(count); };
+    if (iterations->limit > 0) first_slice.calibrate(iterations->limit, peak_launch, set);
+    round_.iterations = iterations->count;
   }
 
   const auto operation = [&] {
@@ -111,11 +111,11 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
     launch_all();
     if (!is_last_launch_) std::ranges::for_each(run_->arrays_, &Array::rotate);
   };
-  const Samples samples =
-      Sampler(device, operation, !with_transfers_).sample(Seconds{run_->job_->sample_seconds}, [&] {
-        is_last_launch_ = true;
-        if (!with_transfers_) poison_outputs();
-      });
+  const Samples samples = Sampler(device, operation, !with_transfers_ && !run_->on_host_)
+                              .sample(Seconds{run_->job_->sample_seconds}, [&] {
+                                is_last_launch_ = true;
+                                if (!with_transfers_) poison_outputs();
+                              });
 
   round_.work = run_->work_ * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
   round_.seconds = samples.seconds;

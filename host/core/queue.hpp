@@ -30,7 +30,7 @@ constexpr size_t divide_up(size_t count, size_t divisor) { return (count + divis
 /// A kernel receives it as a `uint`.
 struct Iterations {
   uint32_t count = 1;
-  uint32_t limit = 1;
+  uint32_t limit = 0;  ///< 0 if the count is fixed.
 };
 
 /// The commands that a timed launch may give.
@@ -49,6 +49,14 @@ class Queue {
   void copy(const Buffer<T>& to, const Buffer<T>& from) const {
     copy(to.array(), from.array());
   }
+
+  /// Sets an output to zeros, for a kernel that adds to it.
+  template <class T>
+  void clear(const Buffer<T>& output) const {
+    device_->fill(lane_, output.array().memory(), 0, output.array().spec().bytes());
+  }
+  /// Waits for the device. The case must call `Run::time_on_host`.
+  void finish() const { device_->finish(); }
 
   /// Another queue, whose commands may overlap with this one's.
   Queue beside(Lane lane) const { return Queue{*device_, lane}; }

@@ -23,12 +23,13 @@ struct Random {
   double fraction(uint64_t index) const { return static_cast<double>(bits(index) >> 11) * 0x1p-53; }
 };
 
-/// Where random floating-point inputs lie. Integers take all their bits at random.
+/// Where random floating-point inputs lie. Integers take their bits at random.
 struct Uniform {
   double low = -1;
   double high = 1;
   /// If not 0, values are rounded down to multiples of it, which can make sums exact.
   double step = 0;
+  bool odd = false;  ///< For integers: products of odd numbers never reach 0.
 };
 
 void fill_random(std::span<std::byte> bytes, Scalar type, Uniform range, Random random);

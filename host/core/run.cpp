@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/errors.hpp"
 #include "core/host_memory.hpp"
@@ -49,22 +50,27 @@ Run::~Run() {
 
 Random Run::randomness(const std::string& name) const { return {Random{job_->seed}.bits(stable_hash(name))}; }
 
+std::string Run::problem_key(const std::string& array) const {
+  return fmt::format("{} {}", Case{benchmark_->id, array, job_->which.problem()}.file_name(""), job_->seed);
+}
+
 Array& Run::declare_random(ArraySpec spec, Uniform range) {
   const Random random = randomness(spec.name);
-  spec.key =
-      fmt::format("random {} {} {} {} {}", random.seed, spec.type.code(), range.low, range.high, range.step);
+  spec.key = fmt::format("random {} {} {} {} {} {}", random.seed, spec.type.code(), range.low, range.high,
+                         range.step, range.odd);
   spec.make = [=, type = spec.type](std::span<std::byte> bytes) { fill_random(bytes, type, range, random); };
   return declare(std::move(spec));
 }
 
 Array& Run::declare(ArraySpec spec) {
   require(spec.type != scalar_of<double> || device().fp64, "the device has no fp64");
+  require(spec.place != Place::image || device().images, "the device has no images");
   Array& added = arrays_.emplace_back(std::move(spec), workbench_);
 
   size_t on_device = 0;
   size_t on_host = 0;  // Each array is there once, as an input's contents or an output's expected values.
   for (const Array& array : arrays_) {
-    const bool placed_on_device = array.spec().place == Place::device;
+    const bool placed_on_device = array.spec().place == Place::device || array.spec().place == Place::image;
     if (placed_on_device) on_device += array.allocated_bytes();
     on_host += array.allocated_bytes() * (placed_on_device && !device().unified_memory ? 1 : 2);
   }
@@ -93,6 +99,11 @@ size_t Run::group_size(size_t wanted) {
   return size;
 }
 
+size_t Run::square_group_side() {
+  return parameter(
+      "SIDE", std::bit_floor(static_cast<size_t>(std::sqrt(std::min<size_t>(device().max_group_size, 256)))));
+}
+
 bool Run::uses_kernels() const {
   return !times_reference() && !benchmark_->find_variant(variant())->from_library;
 }
@@ -112,6 +123,7 @@ const Kernel& Run::kernel(const std::string& file, const std::string& name, cons
 
 Description Run::description() const {
   Description description{.kernel_parameters = outcome_->kernel_parameters};
+  if (iterations_ && uses_kernels()) description.kernel_parameters["ITERATIONS"] = iterations_->count;
   for (const Array& array : arrays_) description.arrays.push_back(array.spec());
   for (const Kernel& kernel : kernels_) {
     if (uses_kernels()) description.kernels.push_back(kernel.source);
@@ -123,7 +135,12 @@ void Run::require(bool condition, const std::string& reason) {
   if (!condition) throw Unsupported(reason);
 }
 
-const Iterations& Run::iterations(uint32_t limit) { return iterations_.emplace(Iterations{.limit = limit}); }
+const Iterations& Run::iterations(uint32_t limit) {
+  if (!job_->which.params.contains("ITERATIONS")) return iterations_.emplace(Iterations{.limit = limit});
+  const auto fixed = axis<uint32_t>("ITERATIONS");
+  require(fixed <= limit, "ITERATIONS must be at most " + std::to_string(limit));
+  return iterations_.emplace(Iterations{.count = fixed, .limit = 0});
+}
 
 Array& Run::array(const std::string& name) {
   const auto found =
@@ -151,10 +168,12 @@ void Run::measure(Work work, size_t pieces, const std::function<void(Queue&, Sli
   measurement.time(1, [&](Queue& queue, Slice) { library_launch(queue); });
 }
 
-void Run::check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference) {
-  if (workbench_ == nullptr) return;
-  if (times_reference()) {
-    const auto& timed = reference.tuned ? reference.tuned : reference.oracle;
+double Run::check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference) {
+  if (workbench_ == nullptr) return 0;
+  const auto& timed = reference.tuned ? reference.tuned : reference.oracle;
+  if (times_reference() && outputs_checked_ > 0) {
+    timed(output.host());
+  } else if (times_reference()) {
     const int all_threads = omp_get_max_threads();
     Measurement measurement{*this};
     omp_set_num_threads(axis<int>("threads"));
@@ -166,13 +185,12 @@ void Run::check(Array& output, Tolerance tolerance, const Reference<std::byte>& 
   const auto want = expected(output, reference);
   Comparison comparison(output.spec().name, output.spec().type, tolerance, want->bytes());
   output.compare(comparison);
-  const Check before = outcome_->check.value_or(Check{});
-  outcome_->check = {std::max(before.worst_error, comparison.worst_error()),
-                     std::max(before.tolerance, tolerance.limit), times_reference() && !reference.tuned};
+  outcome_->check = {comparison.worst_error(), tolerance.limit, times_reference() && !reference.tuned};
   outcome_->differences = comparison.differences();
   if (!job_->dump_dir.empty()) dump(output, comparison.passed() ? std::span<std::byte>{} : want->bytes());
   if (!comparison.passed()) throw WrongResult(comparison.message());
   ++outputs_checked_;
+  return comparison.worst_error();
 }
 
 std::shared_ptr<const os::Pages> Run::expected(const Array& output,
@@ -183,11 +201,7 @@ std::shared_ptr<const os::Pages> Run::expected(const Array& output,
     fill_parallel(to, poison_pattern);
     reference.oracle(to.data());
   };
-  if (reference.shared) {
-    const Case problem{benchmark_->id, "expected", job_->which.problem()};
-    return workbench_->store().get(fmt::format("{} {}", problem.file_name(output.spec().name), job_->seed),
-                                   bytes, make);
-  }
+  if (reference.shared) return workbench_->store().get(problem_key(output.spec().name), bytes, make);
   auto pages = std::make_shared<os::Pages>(bytes);
   make(pages->bytes());
   return pages;

@@ -76,6 +76,14 @@ class Run {
     return Buffer<T>{
         declare_random({name, ArraySpec::Role::input, scalar_of<T>, shape, place, {}, {}}, range)};
   }
+  /// An input that `make` fills. It may depend on the seed, on the case's problem and on the shape, and on
+  /// nothing else.
+  template <class T, std::invocable<T*> Make>
+  Buffer<T> input(const std::string& name, const Shape& shape, const Make& make) {
+    const auto fill = [make](std::span<std::byte> bytes) { make(reinterpret_cast<T*>(bytes.data())); };
+    return Buffer<T>{
+        declare({name, ArraySpec::Role::input, scalar_of<T>, shape, Place::device, problem_key(name), fill})};
+  }
   template <class T>
   Buffer<T> output(const std::string& name, const Shape& shape, Place place = Place::device) {
     return Buffer<T>{declare({name, ArraySpec::Role::output, scalar_of<T>, shape, place, {}, {}})};
@@ -86,6 +94,8 @@ class Run {
   size_t parameter(const std::string& name, size_t usual);
   /// The parameter GROUP: the largest power of two up to `wanted` that the device takes as a work-group size.
   size_t group_size(size_t wanted = 256);
+  /// The parameter SIDE: that of the largest square work-group up to 16 x 16, as a power of two.
+  size_t square_group_side();
   const Kernel& kernel(const std::string& file, const std::string& name, const Defines& defines = {});
 
   /// Makes the case `unsupported`, for this reason, unless `condition` holds.
@@ -93,7 +103,12 @@ class Run {
   /// Adds a remark to the result.
   void note(const std::string& text) { outcome_->note(text); }
 
-  /// A loop count, up to `limit`, that is set by timing.
+  /// Records the case's scalar outcome.
+  void answer(double value) { outcome_->answer = number_value(value); }
+
+  /// For a launch that waits or works on the host, which a device's events would not see.
+  void time_on_host() { on_host_ = true; }
+  /// A loop count, up to `limit`, that is set by timing unless the case has the parameter ITERATIONS.
   const Iterations& iterations(uint32_t limit);
   /// Gives successive launches different copies of the arrays, if one set of them would fit in a cache.
   void defeat_caches() { defeat_caches_ = true; }
@@ -103,18 +118,20 @@ class Run {
   /// For work of `pieces` equal parts that may be too long for one launch on a slow device.
   void measure(Work work, size_t pieces, const std::function<void(Queue&, Slice)>& launch);
 
+  /// Returns the worst error. Of several outputs, the first is what `cpu:0` times, and the last is the one
+  /// whose error the result records.
   template <class T>
-  void expect(const Buffer<T>& output, Tolerance tolerance, const Reference<T>& reference) {
+  double expect(const Buffer<T>& output, Tolerance tolerance, const Reference<T>& reference) {
     const auto untyped = [](const std::function<void(T*)>& make) -> std::function<void(std::byte*)> {
       if (!make) return {};
       return [&make](std::byte* to) { make(reinterpret_cast<T*>(to)); };
     };
-    check(output.array(), tolerance,
-          {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared});
+    return check(output.array(), tolerance,
+                 {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared});
   }
   template <class T, std::invocable<T*> Oracle>
-  void expect(const Buffer<T>& output, Tolerance tolerance, const Oracle& oracle) {
-    expect(output, tolerance, Reference<T>{.oracle = oracle});
+  double expect(const Buffer<T>& output, Tolerance tolerance, const Oracle& oracle) {
+    return expect(output, tolerance, Reference<T>{.oracle = oracle});
   }
 
   // For library variants and the harness.
@@ -127,10 +144,11 @@ class Run {
  private:
   class Measurement;
 
+  std::string problem_key(const std::string& array) const;
   Array& declare(ArraySpec spec);
   Array& declare_random(ArraySpec spec, Uniform range);
   bool uses_kernels() const;
-  void check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference);
+  double check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference);
   std::shared_ptr<const os::Pages> expected(const Array& output, const Reference<std::byte>& reference) const;
   void dump(const Array& output, std::span<const std::byte> expected);
   void announce(const std::string& stage) const;
@@ -145,6 +163,7 @@ class Run {
   std::deque<Kernel> kernels_;
   std::optional<Iterations> iterations_;
   bool defeat_caches_ = false;
+  bool on_host_ = false;
   double work_ = 0;
   size_t outputs_checked_ = 0;
 };

@@ -34,7 +34,7 @@ decltype(auto) visit(Scalar type, Use&& use) {
 
 /// The type's name in a kernel.
 inline std::string kernel_type(Scalar type) {
-  if (type.kind == 'f') return type.bytes == 8 ? "double" : type.bytes == 4 ? "float" : "half";
+  if (type.kind == 'f') return type.bytes == 8 ? "double" : "float";
   const char* name = type.bytes == 8 ? "long" : type.bytes == 4 ? "int" : type.bytes == 2 ? "short" : "char";
   return (type.kind == 'u' ? "u" : "") + std::string(name);
 }

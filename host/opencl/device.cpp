@@ -36,6 +36,11 @@ struct DeviceMemory final : Memory {
   cl::Buffer buffer;
 };
 
+struct ImageMemory final : Memory {
+  explicit ImageMemory(cl::Image2D image) : image(std::move(image)) {}
+  cl::Image2D image;
+};
+
 /// OpenCL has no call for pinned memory. Drivers pin a CL_MEM_ALLOC_HOST_PTR buffer, and recognise its
 /// mapping when that is the host pointer of a transfer.
 class PinnedMemory final : public Memory {
@@ -62,6 +67,13 @@ struct BuiltKernel final : Program {
 };
 
 const cl::Buffer& handle(const Memory& memory) { return dynamic_cast<const DeviceMemory&>(memory).buffer; }
+
+cl_int set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument) {
+  if (argument.memory == nullptr) return kernel.setArg(index, argument.size, &argument.scalar);
+  const auto* image = dynamic_cast<const ImageMemory*>(argument.memory);
+  return image != nullptr ? kernel.setArg(index, image->image)
+                          : kernel.setArg(index, handle(*argument.memory));
+}
 
 class OpenClDevice final : public Device {
  public:
@@ -90,6 +102,22 @@ class OpenClDevice final : public Device {
     return std::make_unique<DeviceMemory>(std::move(part));
   }
 
+  std::unique_ptr<Memory> make_image(size_t width, size_t height,
+                                     std::span<const std::byte> pixels) override {
+    const size_t widest = device_.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>();
+    const size_t tallest = device_.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>();
+    if (width > widest || height > tallest) {
+      throw Unsupported(
+          fmt::format("needs an image of {} x {}; the limit is {} x {}", width, height, widest, tallest));
+    }
+    auto image = create<cl::Image2D>("clCreateImage", context_, CL_MEM_READ_ONLY,
+                                     cl::ImageFormat(CL_RGBA, CL_UNSIGNED_INT32), width, height, 0, nullptr);
+    check(queue(0).enqueueWriteImage(image, CL_TRUE, {0, 0, 0}, {width, height, 1}, 0, 0,
+                                     const_cast<std::byte*>(pixels.data())),
+          "clEnqueueWriteImage");
+    return std::make_unique<ImageMemory>(std::move(image));
+  }
+
   std::unique_ptr<Program> compile(const KernelSource& source) override {
     if (!programs_.contains(source.key())) programs_[source.key()] = build(source);
     auto built = std::make_unique<BuiltKernel>();
@@ -111,10 +139,7 @@ class OpenClDevice final : public Device {
               std::span<const Argument> arguments) override {
     const auto& built = dynamic_cast<const BuiltKernel&>(program);
     for (cl_uint index = 0; const Argument& argument : arguments) {
-      check(argument.memory != nullptr ? built.kernel.setArg(index, handle(*argument.memory))
-                                       : built.kernel.setArg(index, argument.size, &argument.scalar),
-            "clSetKernelArg");
-      ++index;
+      check(set_argument(built.kernel, index++, argument), "clSetKernelArg");
     }
     const auto [x, y] = geometry.group_size;
     const cl_int code = queue(lane).enqueueNDRangeKernel(

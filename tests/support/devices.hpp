@@ -22,6 +22,10 @@ class Relay : public Device {
   std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) override {
     return real_->view(whole, offset, bytes);
   }
+  std::unique_ptr<Memory> make_image(size_t width, size_t height,
+                                     std::span<const std::byte> pixels) override {
+    return real_->make_image(width, height, pixels);
+  }
   std::unique_ptr<Program> compile(const KernelSource& source) override { return real_->compile(source); }
   void launch(Lane lane, const Program& program, Geometry geometry,
               std::span<const Argument> arguments) override {

@@ -10,64 +10,110 @@ namespace clgauge {
 namespace {
 
 struct Operation {
-  const char* step;   ///< Its macro in the kernel.
-  size_t counted;     ///< Operations in one step of one chain.
-  Uniform constants;  ///< Where the chains neither settle nor leave the normal range.
+  std::string_view step;  ///< Its macro in the kernel.
+  size_t counted;         ///< Operations in one step of one chain.
+  size_t instructions;    ///< About as many as a device needs for them.
+  Uniform constants;      ///< Where the chains neither settle nor leave the normal range.
+  Uniform starts = {.odd = true};
+  bool in_half = false;  ///< The arithmetic is in half precision, and the arrays hold floats.
 };
 
-constexpr Operation float_fma{"FLOAT_FMA", 2, {-1.95, -1.6}};
+// The longest launch takes a million steps. Each of them still changes a float, and none overflows.
+constexpr uint32_t most_iterations = 8192;
+constexpr Operation float_add{"FLOAT_ADD", 1, 1, {0.5, 1}};
+constexpr Operation float_mul{"FLOAT_MUL", 1, 1, {1 + 0x1p-20, 1 + 0x1p-19}, {1, 2}};
+constexpr Operation float_fma{"FLOAT_FMA", 2, 1, {-1.95, -1.6}};
+constexpr Operation half_fma{"FLOAT_FMA", 2, 1, {-1.95, -1.6, 0x1p-10}, {-1, 1, 0x1p-10}, true};
+constexpr Operation int_add{"INT_ADD", 1, 1, {}};
+constexpr Operation int_mul{"INT_MUL", 1, 1, {}};
+constexpr Operation int_mad{"INT_MAD", 2, 1, {.odd = true}};
+constexpr Operation long_mad{"INT_MAD", 2, 4, {.odd = true}};
+constexpr Operation int_bitwise{"INT_BITWISE", 6, 6, {}};
 
+/// With `paths`, neighbouring work-items take that many different branches.
 template <class T>
-void chains(Run& run, const Operation& operation, const RefChainKind& reference) {
+void chains(Run& run, const Operation& operation, const RefChainKind& reference, size_t width,
+            uint32_t paths = 0) {
   const DeviceInfo& device = run.device();
-  const auto width = run.axis<size_t>("width");
+  Run::require(!operation.in_half || device.fp16, "the device has no fp16");
+  if (operation.step == float_fma.step && sizeof(T) == 4 && !operation.in_half && !device.fma) {
+    run.note("emulated: the device has no fused multiply-add, so fma() is a library routine");
+  }
   const size_t group = run.group_size(device.is_cpu() ? 16 : 256);
   // A CPU needs about twelve registers of chains in flight; a GPU has other work-items to turn to.
-  const size_t registers = divide_up(width * sizeof(T), device.vector_bytes);
+  const size_t registers = divide_up(width * (operation.in_half ? 2 : sizeof(T)), device.vector_bytes);
   const size_t pairs = run.parameter("PAIRS", std::max<size_t>(1, (device.is_cpu() ? 6 : 4) / registers));
-  const size_t steps =
-      run.parameter("STEPS", std::max<size_t>(1, (device.is_cpu() ? 48 : 512) / (pairs * registers)));
+  const size_t unrolled = (device.is_cpu() ? 48 : 512) / (pairs * registers * operation.instructions);
+  const size_t steps = run.parameter("STEPS", std::max<size_t>(1, unrolled));
   const size_t items = run.times_reference() ? ref_chain_seeds * divide_up(device.compute_units, 8)
                                              : device.compute_units * group * (device.is_cpu() ? 128 : 32);
 
-  const auto starts = run.random<T>("starts", {2 * pairs * width, ref_chain_seeds});
+  const auto starts = run.random<T>("starts", {2 * pairs * width, ref_chain_seeds}, operation.starts);
   const auto constants = run.random<T>("constants", ref_chain_seeds, operation.constants);
   const auto sums = run.output<T>("sums", items);
-  const std::string type = kernel_type(scalar_of<T>);
   const auto& kernel = run.kernel("arithmetic/chains.cl", "chains",
-                                  {{"TYPE", type},
-                                   {"STORED", type},
-                                   {"STEP", operation.step},
+                                  {{"TYPE", operation.in_half ? "half" : kernel_type(scalar_of<T>)},
+                                   {"STORED", kernel_type(scalar_of<T>)},
+                                   {"STEP", std::string(operation.step)},
                                    {"WIDTH", std::to_string(width)},
-                                   {"SEEDS", std::to_string(ref_chain_seeds)}});
-  if (&operation == &float_fma && std::is_same_v<T, float> && !device.fma) {
-    run.note("emulated: the device has no fused multiply-add, so fma() is a library routine");
-  }
+                                   {"SEEDS", std::to_string(ref_chain_seeds)},
+                                   {"BRANCH", paths > 0 ? "1" : "0"}});
 
-  const auto& iterations = run.iterations(8192);
-  run.measure(Work{items * 2 * pairs * width * steps * operation.counted},
-              [&](Queue& q) { q.launch(kernel, {items, group}, sums, starts, constants, iterations); });
+  const auto& iterations = run.iterations(most_iterations);
+  run.measure(Work{items * 2 * pairs * width * steps * operation.counted}, [&](Queue& q) {
+    q.launch(kernel, {items, group}, sums, starts, constants, iterations, paths);
+  });
   const auto problem = [&] {
     return RefChains{starts.host(), constants.host(), pairs * width, steps * iterations.count};
   };
-  run.expect(sums, exact,
+  // A half that ends below the normal range may have been flushed to zero.
+  constexpr double smallest_half = 0x1p-14;
+  run.expect(sums, operation.in_half ? absolute(2 * smallest_half) : exact,
              Reference<T>{.oracle = [&](T* want) { reference.oracle(want, problem()); },
                           .tuned = [&](T* out) { reference.tuned(out, items, problem()); },
                           .period = ref_chain_seeds});
 }
 
-Benchmark peak(std::string id, std::string summary, Unit unit, void (*body)(Run&)) {
-  return {.id = std::move(id),
-          .summary = std::move(summary),
-          .unit = unit,
-          .axes = {Axis::choice("width", {4, 1, 2, 8, 16})},
-          .full = {"width=1,2,8,16"},
-          .body = body};
+template <class T, const Operation& operation, const RefChainKind& reference>
+Registration peak(std::string id, const std::string& what) {
+  return Registration{
+      {.id = std::move(id),
+       .summary = "Peak rate of " + what,
+       .unit = std::is_integral_v<T> ? units::gigaops : units::gigaflops,
+       .axes = {Axis::choice("width", {4, 1, 2, 8, 16})},
+       .has_reference = !operation.in_half,
+       .full = {"width=1,2,8,16"},
+       .body = [](Run& run) { chains<T>(run, operation, reference, run.axis<size_t>("width")); }}};
 }
 
-const Registration fp32_fma{peak("fp32.fma", "Peak single-precision fused multiply-adds, each counted as two",
-                                 units::gigaflops,
-                                 [](Run& run) { chains<float>(run, float_fma, ref_fp32_fma); })};
+[[maybe_unused]] const std::array peaks{
+    peak<float, half_fma, ref_fp16_fma>("fp16.fma",
+                                        "half-precision fused multiply-adds, each counted as two"),
+    peak<float, float_add, ref_fp32_add>("fp32.add", "single-precision additions"),
+    peak<float, float_mul, ref_fp32_mul>("fp32.mul", "single-precision multiplications"),
+    peak<float, float_fma, ref_fp32_fma>("fp32.fma",
+                                         "single-precision fused multiply-adds, each counted as two"),
+    peak<double, float_add, ref_fp64_add>("fp64.add", "double-precision additions"),
+    peak<double, float_mul, ref_fp64_mul>("fp64.mul", "double-precision multiplications"),
+    peak<double, float_fma, ref_fp64_fma>("fp64.fma",
+                                          "double-precision fused multiply-adds, each counted as two"),
+    peak<uint32_t, int_add, ref_int32_add>("int32.add", "32-bit additions"),
+    peak<uint32_t, int_mul, ref_int32_mul>("int32.mul", "32-bit multiplications"),
+    peak<uint32_t, int_mad, ref_int32_mad>("int32.mad", "32-bit multiply-adds, each counted as two"),
+    peak<uint32_t, int_bitwise, ref_int32_bitwise>("int32.bitwise", "32-bit shifts and exclusive-ors"),
+    peak<uint64_t, long_mad, ref_int64_mad>("int64.mad", "64-bit multiply-adds, each counted as two")};
+
+const Registration branch{{.id = "int32.branch",
+                           .summary = "The work of int32.mad, with neighbouring items on different branches",
+                           .unit = units::gigaops,
+                           .axes = {Axis::count("paths", 2, {1, 64})},
+                           .has_reference = false,
+                           .smoke = {"paths=3"},
+                           .standard = {"paths=2,32"},
+                           .full = {"paths=1..64*2"},
+                           .body = [](Run& run) {
+                             chains<uint32_t>(run, int_mad, ref_int32_mad, 4, run.axis<uint32_t>("paths"));
+                           }}};
 
 }  // namespace
 }  // namespace clgauge

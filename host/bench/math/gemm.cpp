@@ -1,8 +1,5 @@
 #include "cpu_ref/math/gemm.h"
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
 #include <numeric>
 
 #include "core/errors.hpp"
@@ -77,8 +74,7 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
 
   Defines defines{{"REAL", kernel_type(scalar_of<T>)}};
   if (run.variant() == "naive") {
-    const auto widest = static_cast<size_t>(std::sqrt(run.device().max_group_size));
-    const size_t side = run.parameter("SIDE", std::min<size_t>(16, std::bit_floor(widest)));
+    const size_t side = run.square_group_side();
     measure_tiles<T>(run, run.kernel("math/gemm_naive.cl", "gemm_naive", defines), {side, side}, {side, side},
                      {c, a, b});
   } else if (run.variant() == "portable") {

@@ -1,0 +1,41 @@
+// A special function. Each work-item applies it once to an argument from a wide domain, where the
+// specification bounds its error, and then sums it over a run of arguments, which is what takes the time.
+//
+// REAL      float or double
+// FUNCTION  its name
+// BINARY    1 if it takes two arguments
+// TERMS     applications in one iteration
+// SEEDS     distinct work-items; the rest repeat them
+// GROUP     work-items in a group
+
+#define divide(a, b) ((a) / (b))
+#if BINARY
+#define APPLY(x) FUNCTION(numerator, x)
+#else
+#define APPLY(x) FUNCTION(x)
+#endif
+
+__kernel GROUP_SIZE(GROUP, 1) void special(__global REAL* restrict sums, __global REAL* restrict values,
+                                           const __global REAL* restrict starts,
+                                           const __global REAL* restrict arguments, REAL step,
+                                           uint iterations) {
+  const uint seed = (uint)get_global_id(0) % SEEDS;
+  REAL x = starts[seed];
+#if BINARY
+  const REAL numerator = x;
+#endif
+  values[get_global_id(0)] = APPLY(arguments[seed]);
+
+  REAL sum = 0;
+  for (uint iteration = 0; iteration < iterations; ++iteration) {
+    // Summing in two stages keeps the rounding error far below one iteration's worth.
+    REAL part = 0;
+#pragma unroll 8
+    for (uint term = 0; term < TERMS; ++term) {
+      x += step;
+      part += APPLY(x);
+    }
+    sum += part;
+  }
+  sums[get_global_id(0)] = sum;
+}

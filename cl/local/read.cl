@@ -1,0 +1,34 @@
+// Reads a table in local memory, with neighbouring work-items STRIDE elements apart, and sums what it reads.
+//
+// LANE, WIDTH  an element is a vector of WIDTH values of type LANE
+// STRIDE       elements between neighbouring items
+// SPAN         items after which the pattern begins again, so that the table stays small
+// LOADS, GAP   loads in one iteration, and the elements between them; never 1, or they would be merged
+// SHIFTS       iterations after which the loads come back to the same elements
+// TABLE        elements in the table
+// GROUP        work-items in a group
+
+typedef VECTOR(LANE, WIDTH) Element;
+typedef LANES_OF(uint, WIDTH) Sums;
+
+__kernel GROUP_SIZE(GROUP, 1) void read_local(__global uint* restrict sums,
+                                              const __global Element* restrict from, uint iterations) {
+  __local Element table[TABLE];
+  for (uint i = get_local_id(0); i < TABLE; i += GROUP) table[i] = from[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint first = (uint)get_local_id(0) % SPAN * STRIDE;
+  Sums sum;
+  sum.all = 0;
+#pragma unroll 1
+  for (uint iteration = 0; iteration < iterations; ++iteration) {
+    // The addresses move, so no load can be taken out of the loop.
+    const LOCAL Element* at = table + first + iteration % SHIFTS;
+#pragma unroll
+    for (uint load = 0; load < LOADS; ++load) sum.all += at[load * GAP];
+  }
+  uint total = 0;
+#pragma unroll
+  for (uint i = 0; i < WIDTH; ++i) total += sum.lane[i];
+  sums[get_global_id(0)] = total;
+}

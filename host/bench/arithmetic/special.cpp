@@ -1,0 +1,128 @@
+// fp32.special and fp64.special: the speed of a function, and its worst error in ULP.
+
+#include "cpu_ref/arithmetic/special.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/run.hpp"
+
+namespace clgauge {
+namespace {
+
+struct Function {
+  std::string_view name;
+  RefFunction reference;
+  /// OpenCL 1.2's bounds, as whole ULP from the correctly rounded result.
+  double fp32_ulps;
+  double fp64_ulps;
+  Uniform domain;  ///< Of the single applications.
+  double start;    ///< The timed arguments lie between this and one more, where no term is near 0.
+};
+
+constexpr std::array<Function, 7> functions{{{"div", ref_div, 3, 0, {0.001, 100}, 1},
+                                             {"sqrt", ref_sqrt, 3, 0, {0.001, 100}, 1},
+                                             {"rsqrt", ref_rsqrt, 2, 2, {0.001, 100}, 1},
+                                             {"sin", ref_sin, 4, 4, {-100, 100}, 1},
+                                             {"cos", ref_cos, 4, 4, {-100, 100}, -0.5},
+                                             {"exp", ref_exp, 3, 3, {-20, 20}, 0},
+                                             {"log", ref_log, 3, 3, {0.001, 100}, 3}}};
+
+/// OpenCL bounds no native_ function. This is its bound for the half_ ones; results below 1 count as 1.
+constexpr Tolerance native_tolerance = ulps(8192, 1);
+constexpr std::string_view native_prefix = "native_";
+
+constexpr size_t seeds = 3072;
+constexpr uint32_t terms = 32;
+/// So few that the terms' errors together stay below one iteration's worth, even for a native_ function.
+constexpr uint32_t most_iterations = 256;
+
+template <class T>
+void special(Run& run, const RefSpecialKind& reference) {
+  const auto name = run.axis<std::string>("function");
+  const bool native = name.starts_with(native_prefix);
+  const Function& function =
+      *std::ranges::find(functions, name.substr(native ? native_prefix.size() : 0), &Function::name);
+  const bool is_periodic = function.reference == ref_sin || function.reference == ref_cos;
+  const Uniform domain =
+      native && is_periodic ? Uniform{-std::numbers::pi, std::numbers::pi} : function.domain;
+  constexpr T step = T{0.5} / (terms * most_iterations);
+
+  const size_t group = run.group_size(run.device().is_cpu() ? 16 : 256);
+  const size_t items =
+      run.times_reference() ? seeds : std::max(seeds, run.device().compute_units * group * 32);
+  const auto starts = run.random<T>("starts", seeds, {function.start, function.start + 0.5});
+  const auto arguments = run.random<T>("arguments", seeds, domain);
+  const auto sums = run.output<T>("sums", divide_up(items, group) * group);
+  const auto values = run.output<T>("values", sums.size());
+  const bool binary = function.reference == ref_div;
+  const auto& kernel = run.kernel("arithmetic/special.cl", "special",
+                                  {{"REAL", kernel_type(scalar_of<T>)},
+                                   {"FUNCTION", binary ? name + "ide" : name},
+                                   {"BINARY", binary ? "1" : "0"},
+                                   {"TERMS", std::to_string(terms)},
+                                   {"SEEDS", std::to_string(seeds)}});
+  const auto& iterations = run.iterations(most_iterations);
+  run.measure(Work{sums.size() * terms}, [&](Queue& q) {
+    q.launch(kernel, {sums.size(), group}, sums, values, starts, arguments, step, iterations);
+  });
+
+  const auto made_by = [&](auto* make) {
+    const auto with = [&, make](bool precise) {
+      return [&, make, precise](T* to) {
+        make(to, {function.reference, starts.host(), arguments.host(), seeds, step, terms, iterations.count},
+             precise);
+      };
+    };
+    return Reference<T>{.oracle = with(true), .tuned = with(false), .period = seeds};
+  };
+  const Tolerance single =
+      native ? native_tolerance : ulps(sizeof(T) == 4 ? function.fp32_ulps : function.fp64_ulps);
+  // The terms have one sign, so their relative errors carry over to the sum, at up to twice the ULP and twice
+  // again for terms below 1. Terms that differ also round differently as they are added.
+  const auto summed = [&] {
+    return ulps((native ? 2 : 4) * (single.limit + 1) + 2 * std::sqrt(terms + iterations.count));
+  };
+  run.expect(sums, summed(), made_by(reference.sums));
+  const double worst = run.expect(values, single, made_by(reference.values));
+  run.answer(worst);
+  run.note("worst error " + to_string(number_value(std::ceil(worst))) + " ULP");
+}
+
+Benchmark special_functions(std::string id, const std::string& precision, bool with_native,
+                            void (*body)(Run&)) {
+  std::vector<Value> names;
+  std::string all;
+  for (const std::string_view prefix : {std::string_view{}, native_prefix}) {
+    for (const Function& function : functions) {
+      if (!prefix.empty() && !with_native) break;
+      const std::string name = std::string(prefix).append(function.name);
+      names.emplace_back(name);
+      all += (all.empty() ? "function=" : ",") + name;
+    }
+  }
+  const std::string and_native = with_native ? ",native_sin" : "";
+  return {.id = std::move(id),
+          .summary = "Rate of a " + precision + "-precision function; the answer is its worst error in ULP",
+          .unit = units::gigaops,
+          .axes = {Axis::choice("function", names)},
+          .exists =
+              [](const Case& which) {
+                return which.variant != "reference" ||
+                       !to_string(which.params.at("function")).starts_with(native_prefix);
+              },
+          .smoke = {"function=div,sin" + and_native},
+          .quick = {"function=sqrt,sin"},
+          .standard = {"function=div,sqrt,sin,exp" + and_native},
+          .full = {all},
+          .body = body};
+}
+
+const Registration fp32{special_functions("fp32.special", "single", true,
+                                          [](Run& run) { special<float>(run, ref_fp32_special); })};
+const Registration fp64{special_functions("fp64.special", "double", false,
+                                          [](Run& run) { special<double>(run, ref_fp64_special); })};
+
+}  // namespace
+}  // namespace clgauge

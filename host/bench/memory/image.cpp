@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/run.hpp"
+
+extern "C" void ref_image_sums(uint32_t* sums, size_t sum_rows, const uint32_t* image, size_t width,
+                               size_t pixels, size_t side, size_t rows);
+
+namespace clgauge {
+namespace {
+
+constexpr size_t pixel_bytes = 16;
+
+void image(Run& run) {
+  const size_t pixels = run.axis<size_t>("bytes") / pixel_bytes;
+  Run::require(pixels < (1U << 31), "an image has fewer than 2^31 pixels");
+  const size_t width = std::bit_ceil(static_cast<size_t>(std::sqrt(pixels)));
+  const size_t height = divide_up(pixels, width);
+  const size_t side = run.square_group_side();
+  const size_t rows = run.parameter("ROWS", std::clamp<size_t>(height / side / 4, 1, 32));
+  const size_t sum_rows = divide_up(height, side * rows) * side;
+
+  const auto picture = run.random<uint32_t>("image", {height, 4 * width}, {}, Place::image);
+  const auto sums = run.output<uint32_t>("sums", {sum_rows, width});
+  const auto& kernel = run.kernel("memory/image.cl", "read_pixels");
+  run.measure(Work{pixel_bytes * pixels + 4 * sums.size()}, [&](Queue& q) {
+    q.launch(kernel, {{width, sum_rows}, {side, side}}, sums, picture, static_cast<uint32_t>(pixels));
+  });
+  run.expect(sums, exact, [&](uint32_t* want) {
+    ref_image_sums(want, sum_rows, picture.host(), width, pixels, side, rows);
+  });
+}
+
+const Registration registration{
+    {.id = "memory.image",
+     .summary = "Bandwidth of reads through an image object and a sampler, 16 bytes a pixel",
+     .unit = units::gigabytes,
+     .axes = {Axis::bytes("512MiB", pixel_bytes)},
+     .has_reference = false,
+     .opencl_only = true,
+     .smoke = {"bytes=70000"},
+     .quick = {"bytes=64MiB"},
+     .full = {"bytes=4KiB..1GiB*4"},
+     .body = image}};
+
+}  // namespace
+}  // namespace clgauge
