@@ -52,9 +52,13 @@ class Run:
 
 def clpeak(device: Json, test: str) -> float | None:
     """The best figure of one of clpeak's tests, over its vector widths."""
-    environment = os.environ | {"OCL_ICD_VENDORS": device["driver_file"]}
     command = ["clpeak", "-p", "0", "-d", str(device["index_in_driver"]), test]
-    output = subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
+    with tempfile.TemporaryDirectory() as vendors:
+        # clpeak sees this driver alone, whichever loader it has.
+        Path(vendors, "only.icd").write_text(device["driver_file"] + "\n")
+        environment = {name: value for name, value in os.environ.items() if name != "OCL_ICD_FILENAMES"}
+        environment["OCL_ICD_VENDORS"] = vendors + "/"
+        output = subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
     return max(map(float, re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)$", output, re.M)), default=None)
 
 
@@ -76,12 +80,13 @@ def openblas_sgemm(n: int) -> float | None:
 
 
 def clpeak_rows(run: Run, device: Json, floor: float) -> Iterator[Row]:
-    for benchmark, test, params in [
+    tests: list[tuple[str, str, Json]] = [
         ("fp32.fma", "--compute-sp", {}),
         ("fp64.fma", "--compute-dp", {}),
         ("int32.mad", "--compute-integer", {}),
         ("memory.read", "--global-bandwidth", {"stride": 1}),
-    ]:
+    ]
+    for benchmark, test, params in tests:
         ours = run.value(device["id"], benchmark, "portable", **params)
         if ours is not None:
             yield Row(benchmark, ours, "clpeak", clpeak(device, test), floor)
@@ -117,7 +122,8 @@ def limit_rows(run: Run, device: Json) -> Iterator[Row]:
     if "NVIDIA" in device["vendor"]:
         limit = device["compute_units"] * 128 * device["clock_mhz"] / 1000
         for size in (4, 16):
-            yield Row(f"local.bandwidth {size}", run.value(device["id"], "local.bandwidth", type=size), "limit", limit, 0.85)
+            ours = run.value(device["id"], "local.bandwidth", type=size)
+            yield Row(f"local.bandwidth {size}", ours, "limit", limit, 0.85)
 
 
 def reference_rows(run: Run) -> Iterator[Row]:
@@ -145,7 +151,7 @@ def print_rows(rows: list[Row]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/peers", description=__doc__)
     parser.add_argument("-d", "--device", default="opencl:0", help="an OpenCL device's id (opencl:0)")
-    parser.add_argument("--results", type=Path, help="a standard run that was just made on this GPU, to save repeating it")
+    parser.add_argument("--results", type=Path, help="a standard run just made on this GPU, to save repeating it")
     parser.add_argument("--clgauge", default="clgauge", help="the program to run")
     arguments = parser.parse_args()
 

@@ -33,7 +33,10 @@ __kernel GROUP_SIZE(GROUP,
                     1) void chains(__global STORED* restrict sums, const __global STORED* restrict starts,
                                    const __global STORED* restrict constants, uint iterations, uint paths) {
   const uint seed = (uint)get_global_id(0) % SEEDS;
-  const V c = SPLAT(V, (TYPE)constants[seed]);
+  // Neighbouring lanes have different constants: packed half arithmetic is slower with one value for both.
+  Lanes each;
+  FOR(i, WIDTH) each.lane[i] = (TYPE)constants[i % 2 * SEEDS + seed];
+  const V c = each.all;
   (void)c;
   V xs[PAIRS], ys[PAIRS];
   FOR(pair, PAIRS) {

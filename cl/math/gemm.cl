@@ -116,9 +116,9 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
   // Each step reads the parts of the next before it multiplies its own, across the barrier too.
   uint side = 0;
   for (uint next_k = TILE_K; next_k < n + TILE_K; next_k += TILE_K) {
-    if (next_k < n) {
-      FETCH_SLABS(next_k)
-    }
+    // The last turn fetches a slab that it does not need: a branch would let compilers move the loads to
+    // their use.
+    FETCH_SLABS(EDGES ? next_k : min(next_k, n - TILE_K))
     FOR(k, TILE_K - 1) {
       READ_PARTS(side, k + 1)
       MULTIPLY_PARTS(k)

@@ -21,11 +21,11 @@ inline size_t first_of_item(void) {
 inline size_t address(size_t touched) { return OFFSET + touched * STRIDE; }
 
 // Does `whole` for each of the item's vectors; at the end of the array, `single` for each of its words.
-// Both see the address as `at`. The bounds are checked once, so that all the loads can be in flight together.
+// Both see the address as `at`. The bounds are checked once, so that many loads can be in flight together.
 #define FOR_ACCESSES(whole, single)                                 \
   const size_t first = first_of_item();                             \
   if (first + (UNROLL - 1) * STEP + WIDTH <= count) {               \
-    _Pragma("unroll") for (uint k = 0; k < UNROLL; ++k) {           \
+    _Pragma("unroll 8") for (uint k = 0; k < UNROLL; ++k) {         \
       const size_t at = address(first + k * STEP);                  \
       whole;                                                        \
     }                                                               \

@@ -5,17 +5,15 @@
 #define NAMED(name) JOIN(KIND, name)
 #define BLOCK (block_bytes / sizeof(T))
 
-REF_VECTORIZED static void NAMED(plain_block)(T* sums, const T* starts, const T* c, size_t pairs,
-                                              size_t steps) {
+REF_VECTORIZED static void NAMED(plain_block)(T* sums, struct RefChains chains, size_t seed) {
   for (size_t i = 0; i < oracle_block; ++i) sums[i] = 0;
-  for (size_t pair = 0; pair < pairs; ++pair) {
+  for (size_t pair = 0; pair < chains.pairs; ++pair) {
+    const T* from = (const T*)chains.starts + 2 * pair * ref_chain_seeds + seed;
+    const T* c = (const T*)chains.constants + pair % chains.width % 2 * ref_chain_seeds + seed;
     T x[oracle_block];
     T y[oracle_block];
-    for (size_t i = 0; i < oracle_block; ++i) {
-      x[i] = starts[2 * pair * ref_chain_seeds + i];
-      y[i] = starts[(2 * pair + 1) * ref_chain_seeds + i];
-    }
-    for (size_t step = 0; step < steps; ++step) {
+    for (size_t i = 0; i < oracle_block; ++i) x[i] = from[i], y[i] = from[ref_chain_seeds + i];
+    for (size_t step = 0; step < chains.steps; ++step) {
       for (size_t i = 0; i < oracle_block; ++i) STEP(x[i], y[i], c[i]);
     }
     for (size_t i = 0; i < oracle_block; ++i) sums[i] = sums[i] + x[i] + y[i];
@@ -25,20 +23,19 @@ REF_VECTORIZED static void NAMED(plain_block)(T* sums, const T* starts, const T*
 static void NAMED(oracle)(void* sums, struct RefChains chains) {
 #pragma omp parallel for schedule(dynamic)
   for (size_t seed = 0; seed < ref_chain_seeds; seed += oracle_block) {
-    NAMED(plain_block)((T*)sums + seed, (const T*)chains.starts + seed, (const T*)chains.constants + seed,
-                       chains.pairs, chains.steps);
+    NAMED(plain_block)((T*)sums + seed, chains, seed);
   }
 }
 
-REF_VECTORIZED static void NAMED(register_block)(T* restrict sums, const T* starts, const T* c, size_t pairs,
-                                                 size_t steps) {
+REF_VECTORIZED static void NAMED(register_block)(T* restrict sums, struct RefChains chains, size_t seed) {
   for (size_t i = 0; i < BLOCK; ++i) sums[i] = 0;
-  for (size_t pair = 0; pair < pairs; ++pair) {
-    const T* from = starts + 2 * pair * ref_chain_seeds;
+  for (size_t pair = 0; pair < chains.pairs; ++pair) {
+    const T* from = (const T*)chains.starts + 2 * pair * ref_chain_seeds + seed;
+    const T* c = (const T*)chains.constants + pair % chains.width % 2 * ref_chain_seeds + seed;
     T x[BLOCK];
     T y[BLOCK];
     for (size_t i = 0; i < BLOCK; ++i) x[i] = from[i], y[i] = from[ref_chain_seeds + i];
-    for (size_t step = 0; step < steps; ++step) {
+    for (size_t step = 0; step < chains.steps; ++step) {
 #pragma omp simd
       for (size_t i = 0; i < BLOCK; ++i) STEP(x[i], y[i], c[i]);
     }
@@ -50,8 +47,7 @@ static void NAMED(tuned)(void* sums, size_t items, struct RefChains chains) {
 #pragma omp parallel for schedule(dynamic)
   for (size_t item = 0; item < items; item += BLOCK) {
     const size_t seed = item % ref_chain_seeds;
-    NAMED(register_block)((T*)sums + item, (const T*)chains.starts + seed, (const T*)chains.constants + seed,
-                          chains.pairs, chains.steps);
+    NAMED(register_block)((T*)sums + item, chains, seed);
   }
 }
 

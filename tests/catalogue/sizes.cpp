@@ -1,8 +1,11 @@
 #include <cmath>
+#include <set>
 
 #include "core/benchmark.hpp"
 #include "core/random.hpp"
+#include "cpu_ref/arithmetic/chains.h"
 #include "cpu_ref/math/gemm.h"
+#include "cpu_ref/memory/latency.h"
 #include "os/library.hpp"
 #include "support/devices.hpp"
 #include "support/sandbox.hpp"
@@ -66,6 +69,60 @@ TEST_CASE("strided and misaligned streams touch their own words and no others") 
     require_ok(workbench, {benchmark, "portable", {{"bytes", 70004}, {"stride", 7}, {"offset", 3}}});
     require_ok(workbench, {benchmark, "portable", {{"bytes", 70004}, {"stride", 1}, {"offset", 1}}});
   }
+}
+
+TEST_CASE("every case of the full suite's arithmetic and local memory is right" *
+          doctest::test_suite("slow")) {
+  Workbench workbench(pocl(), {});
+  for (const Case& which : own_cases("full")) {
+    const std::string category = which.category();
+    if (category.starts_with("int") || category == "fp32" || category == "fp64" || category == "local")
+      require_ok(workbench, which);
+  }
+}
+
+TEST_CASE("a peak kernel counts the iterations that it is given") {
+  Workbench workbench(pocl(), {});
+  const auto work_of = [&](int64_t iterations) {
+    return execute({.which = {"int32.add", "portable", {{"width", 4}, {"ITERATIONS", iterations}}}},
+                   workbench)
+        .rounds.at(0)
+        .work;
+  };
+  CHECK(work_of(6) == 2 * work_of(3));
+}
+
+TEST_CASE("the chase visits every node once and its steps have no pattern to prefetch") {
+  for (const uint32_t nodes : {2U, 3U, 1000U, 4096U}) {
+    const RefTour tour{nodes, 1, 77};
+    std::vector<uint32_t> next(nodes, nodes);
+    ref_tour_link(next.data(), tour);
+    std::set<uint32_t> seen;
+    std::set<uint32_t> steps;
+    for (uint32_t at = 0; seen.insert(at).second; at = next.at(at))
+      steps.insert((next.at(at) + nodes - at) % nodes);
+    CHECK(seen.size() == nodes);
+    CHECK(steps.size() > nodes / 2 - 1);
+  }
+}
+
+TEST_CASE("the half-precision reference agrees with NumPy's") {
+  std::vector<float> starts(2 * ref_chain_seeds);
+  std::vector<float> constants(2 * ref_chain_seeds);
+  std::vector<float> sums(ref_chain_seeds);
+  fill_random(std::as_writable_bytes(std::span{starts}), scalar_of<float>, {-1, 1, 0x1p-10}, {1});
+  fill_random(std::as_writable_bytes(std::span{constants}), scalar_of<float>, {-1.95, -1.6, 0x1p-10}, {2});
+  ref_fp16_fma.oracle(sums.data(), {starts.data(), constants.data(), 1, 1, 500});
+  const Sandbox sandbox;
+  for (const auto& [name, values] :
+       {std::pair{"starts", &starts}, {"constants", &constants}, {"sums", &sums}}) {
+    sandbox.write(name, {reinterpret_cast<const char*>(values->data()), values->size() * sizeof(float)});
+  }
+  sandbox.python(R"(
+import numpy
+x, c, sums = (numpy.fromfile(name, numpy.float32).reshape(-1, 3072).astype(float) for name in ('starts', 'constants', 'sums'))
+for _ in range(500): x = (x * x + c[0]).astype(numpy.float16).astype(float)
+assert (x.sum(axis=0) == sums[0]).all())");
 }
 
 TEST_CASE("the GEMM references agree with OpenBLAS") {

@@ -141,8 +141,11 @@ TEST_CASE("event times that cannot be true give way to the host's clock") {
   }
 }
 
-TEST_CASE("a platform with no device and a device with no fp64 are no failure") {
+TEST_CASE("a platform with no device and a device with no fp64 or no images are no failure") {
   Sandbox sandbox;
+  sandbox.inject("no_images");
+  sandbox.expect(0, "clgauge run memory.image memory.write -d opencl --suite smoke -o r.json");
+  CHECK(sandbox.results().results.at(0).message == "the device has no images");
   sandbox.inject("no_device");
   CHECK_CONTAINS(sandbox.expect(0, "clgauge run memory.write --suite smoke -o r.json").err, "has no device");
   CHECK(sandbox.results().devices.at(0).id == "cpu:0");

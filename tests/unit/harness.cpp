@@ -135,6 +135,13 @@ TEST_CASE("integers must match in every bit and floats within the tolerance") {
   CHECK_FALSE(compare<double>({INFINITY}, {1}, absolute(1e30)).passed());
 }
 
+TEST_CASE("an error in ULP is relative to the expected value or to the floor") {
+  CHECK(compare<float>({1024.5}, {1024}, ulps(1e9)).worst_error() == 4096);
+  CHECK(compare<double>({std::nextafter(0.75, 1.0)}, {0.75}, ulps(1)).worst_error() == 1);
+  CHECK_FALSE(compare<float>({0x1p-30}, {0x1p-31}, ulps(1)).passed());
+  CHECK(compare<float>({0x1p-30}, {0x1p-31}, ulps(1, 1)).passed());
+}
+
 TEST_CASE("every repeat of a short expected output is compared") {
   std::vector<uint32_t> actual(100'000);
   for (size_t i = 0; i < actual.size(); ++i) actual[i] = i % 3;

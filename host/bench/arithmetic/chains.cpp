@@ -18,7 +18,7 @@ struct Operation {
   bool in_half = false;  ///< The arithmetic is in half precision, and the arrays hold floats.
 };
 
-// The longest launch takes a million steps. Each of them still changes a float, and none overflows.
+// In the longest launch every step still changes a float, and none overflows.
 constexpr uint32_t most_iterations = 8192;
 constexpr Operation float_add{"FLOAT_ADD", 1, 1, {0.5, 1}};
 constexpr Operation float_mul{"FLOAT_MUL", 1, 1, {1 + 0x1p-20, 1 + 0x1p-19}, {1, 2}};
@@ -49,7 +49,7 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
                                              : device.compute_units * group * (device.is_cpu() ? 128 : 32);
 
   const auto starts = run.random<T>("starts", {2 * pairs * width, ref_chain_seeds}, operation.starts);
-  const auto constants = run.random<T>("constants", ref_chain_seeds, operation.constants);
+  const auto constants = run.random<T>("constants", {2, ref_chain_seeds}, operation.constants);
   const auto sums = run.output<T>("sums", items);
   const auto& kernel = run.kernel("arithmetic/chains.cl", "chains",
                                   {{"TYPE", operation.in_half ? "half" : kernel_type(scalar_of<T>)},
@@ -64,7 +64,7 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
     q.launch(kernel, {items, group}, sums, starts, constants, iterations, paths);
   });
   const auto problem = [&] {
-    return RefChains{starts.host(), constants.host(), pairs * width, steps * iterations.count};
+    return RefChains{starts.host(), constants.host(), pairs * width, width, steps * iterations.count};
   };
   // A half that ends below the normal range may have been flushed to zero.
   constexpr double smallest_half = 0x1p-14;

@@ -53,7 +53,7 @@ class Stream {
 };
 
 void read(Run& run) {
-  const Stream stream(run, 64);
+  const Stream stream(run, 256);
   const auto from = run.random<uint32_t>("from", stream.words);
   const auto sums = run.output<uint32_t>("sums", stream.layout.sums);
   const auto& kernel = stream.kernel("read_words");
