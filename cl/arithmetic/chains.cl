@@ -33,9 +33,9 @@ __kernel GROUP_SIZE(GROUP,
                     1) void chains(__global STORED* restrict sums, const __global STORED* restrict starts,
                                    const __global STORED* restrict constants, uint iterations, uint paths) {
   const uint seed = (uint)get_global_id(0) % SEEDS;
-  // Neighbouring lanes have different constants: packed half arithmetic is slower with one value for both.
+  // Packed half arithmetic is slower with one constant for both lanes; other types are with two.
   Lanes each;
-  FOR(i, WIDTH) each.lane[i] = (TYPE)constants[i % 2 * SEEDS + seed];
+  FOR(i, WIDTH) each.lane[i] = (TYPE)constants[(sizeof(TYPE) == 2 ? i % 2 : 0) * SEEDS + seed];
   const V c = each.all;
   (void)c;
   V xs[PAIRS], ys[PAIRS];

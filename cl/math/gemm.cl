@@ -108,23 +108,25 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
       sum[i][j] = mad(SPLAT(V, a_part[(k) % 2][i / WIDTH].lane[i % WIDTH]), b_part[(k) % 2][j], sum[i][j]); \
     }
 
+  // Past the end, slabs are fetched that nobody needs: that is cheaper than a branch.
+#define WITHIN(k) (EDGES ? (k) : min((uint)(k), n - TILE_K))
   FETCH_SLABS(0)
   STORE_SLABS(0)
+  FETCH_SLABS(WITHIN(TILE_K))
   barrier(CLK_LOCAL_MEM_FENCE);
   READ_PARTS(0, 0)
 
-  // Each step reads the parts of the next before it multiplies its own, across the barrier too.
+  // Each step reads the parts of the next before it multiplies its own, across the barrier too. A fetch comes
+  // a whole turn before its store; within one turn, compilers would move it down to there.
   uint side = 0;
-  for (uint next_k = TILE_K; next_k < n + TILE_K; next_k += TILE_K) {
-    // The last turn fetches a slab that it does not need: a branch would let compilers move the loads to
-    // their use.
-    FETCH_SLABS(EDGES ? next_k : min(next_k, n - TILE_K))
+  for (uint first_k = 0; first_k < n; first_k += TILE_K) {
     FOR(k, TILE_K - 1) {
       READ_PARTS(side, k + 1)
       MULTIPLY_PARTS(k)
     }
     side ^= 1;
     STORE_SLABS(side)
+    FETCH_SLABS(WITHIN(first_k + 2 * TILE_K))
     barrier(CLK_LOCAL_MEM_FENCE);
     READ_PARTS(side, 0)
     MULTIPLY_PARTS(TILE_K - 1)

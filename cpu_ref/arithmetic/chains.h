@@ -8,13 +8,13 @@ extern "C" {
 
 enum { ref_chain_seeds = 3072 };
 
-/// Each seed has `pairs` pairs of chains that take `steps` steps, and two constants. Pairs are grouped in
-/// vectors of `width`, whose lanes take the constants in turn.
+/// Each seed has `pairs` pairs of chains that take `steps` steps, and `lanes` constants, which the pairs
+/// take in turn.
 struct RefChains {
   const void* starts;     ///< [2 * pairs][ref_chain_seeds]
-  const void* constants;  ///< [2][ref_chain_seeds]
+  const void* constants;  ///< [lanes][ref_chain_seeds]
   size_t pairs;
-  size_t width;
+  size_t lanes;
   size_t steps;
 };
 

@@ -9,7 +9,7 @@ REF_VECTORIZED static void NAMED(plain_block)(T* sums, struct RefChains chains, 
   for (size_t i = 0; i < oracle_block; ++i) sums[i] = 0;
   for (size_t pair = 0; pair < chains.pairs; ++pair) {
     const T* from = (const T*)chains.starts + 2 * pair * ref_chain_seeds + seed;
-    const T* c = (const T*)chains.constants + pair % chains.width % 2 * ref_chain_seeds + seed;
+    const T* c = (const T*)chains.constants + pair % chains.lanes * ref_chain_seeds + seed;
     T x[oracle_block];
     T y[oracle_block];
     for (size_t i = 0; i < oracle_block; ++i) x[i] = from[i], y[i] = from[ref_chain_seeds + i];
@@ -31,7 +31,7 @@ REF_VECTORIZED static void NAMED(register_block)(T* restrict sums, struct RefCha
   for (size_t i = 0; i < BLOCK; ++i) sums[i] = 0;
   for (size_t pair = 0; pair < chains.pairs; ++pair) {
     const T* from = (const T*)chains.starts + 2 * pair * ref_chain_seeds + seed;
-    const T* c = (const T*)chains.constants + pair % chains.width % 2 * ref_chain_seeds + seed;
+    const T* c = (const T*)chains.constants + pair % chains.lanes * ref_chain_seeds + seed;
     T x[BLOCK];
     T y[BLOCK];
     for (size_t i = 0; i < BLOCK; ++i) x[i] = from[i], y[i] = from[ref_chain_seeds + i];

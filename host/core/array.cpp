@@ -43,9 +43,12 @@ void Array::place(size_t copies) {
   active_ = 0;
 }
 
-void Array::allocate_afresh() {
+// Only the launch that is checked gets guard zones: NVIDIA's OpenCL copies a sub-buffer to the host when it
+// is released, which takes longer than all the rest.
+void Array::allocate_afresh(bool guarded) {
   copies_.clear();
-  copies_.push_back(allocate());
+  copies_.push_back(guarded ? allocate()
+                            : Copy{workbench_->device().allocate(spec_.bytes(), spec_.place), nullptr});
 }
 
 void Array::transfer() {

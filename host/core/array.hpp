@@ -52,7 +52,7 @@ class Array {
   void rotate() { active_ = (active_ + 1) % copies_.size(); }
 
   /// The steps of a launch with `timing=total`, which allocates and transfers as a program would.
-  void allocate_afresh();
+  void allocate_afresh(bool guarded);
   void transfer();
 
   /// The active copy, as a kernel gets it.

@@ -76,7 +76,9 @@ void Run::Measurement::launch_with_transfers(const std::function<void()>& launch
       if (array.is_output() == outputs) array.transfer();
     }
   };
-  step("allocate", [&] { std::ranges::for_each(run_->arrays_, &Array::allocate_afresh); });
+  step("allocate", [&] {
+    for (Array& array : run_->arrays_) array.allocate_afresh(is_last_launch_);
+  });
   if (is_last_launch_) poison_outputs();  // New memory may be the last launch's, with the answer in it.
   step("upload", [&] { transfer(false); });
   step("kernel", launch);
@@ -105,6 +107,10 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
     if (iterations->limit > 0) first_slice.calibrate(iterations->limit, peak_launch, set);
     round_.iterations = iterations->count;
   }
+
+  if (with_transfers_)
+    launch_with_transfers(launch_all);  // It frees the guarded arrays, and touches the host's.
+  parts_.clear();
 
   const auto operation = [&] {
     if (with_transfers_) return launch_with_transfers(launch_all);

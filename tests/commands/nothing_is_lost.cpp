@@ -53,7 +53,7 @@ TEST_CASE("--resume refuses to mix two runs or two drivers in one file") {
   stop_midway(sandbox, SIGTERM);
   const std::string before = sandbox.read("r.json");
   for (const char* other :
-       {"--seed 2", "--suite quick", "--rounds 3", "memory.copy", "-d cpu", "--set bytes=4"}) {
+       {"--seed 2", "--suite quick", "--rounds 3", "memory.copy", "-d cpu", "--set bytes=4096"}) {
     CHECK_CONTAINS(sandbox.expect(2, std::string("clgauge run --resume -o r.json ") + other).err,
                    "was started with other");
   }

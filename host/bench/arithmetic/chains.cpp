@@ -48,8 +48,9 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
   const size_t items = run.times_reference() ? ref_chain_seeds * divide_up(device.compute_units, 8)
                                              : device.compute_units * group * (device.is_cpu() ? 128 : 32);
 
+  const size_t lanes = operation.in_half && width > 1 ? 2 : 1;
   const auto starts = run.random<T>("starts", {2 * pairs * width, ref_chain_seeds}, operation.starts);
-  const auto constants = run.random<T>("constants", {2, ref_chain_seeds}, operation.constants);
+  const auto constants = run.random<T>("constants", {lanes, ref_chain_seeds}, operation.constants);
   const auto sums = run.output<T>("sums", items);
   const auto& kernel = run.kernel("arithmetic/chains.cl", "chains",
                                   {{"TYPE", operation.in_half ? "half" : kernel_type(scalar_of<T>)},
@@ -64,7 +65,7 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
     q.launch(kernel, {items, group}, sums, starts, constants, iterations, paths);
   });
   const auto problem = [&] {
-    return RefChains{starts.host(), constants.host(), pairs * width, width, steps * iterations.count};
+    return RefChains{starts.host(), constants.host(), pairs * width, lanes, steps * iterations.count};
   };
   // A half that ends below the normal range may have been flushed to zero.
   constexpr double smallest_half = 0x1p-14;
