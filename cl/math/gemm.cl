@@ -29,13 +29,17 @@
 typedef VECTOR(REAL, WIDTH) V;
 typedef LANES_OF(REAL, WIDTH) Lanes;
 
-// The vector at an element of a matrix; zeros beyond its edges.
-inline V fetch(const __global REAL* restrict at, uint row, uint column, uint n) {
+// The vector at an element of a matrix; zeros beyond its edges. A branch around these loads would split the
+// main loop, and cost a hundred registers.
+inline V fetch(const __global REAL* restrict matrix, uint row, uint column, uint n) {
   Lanes value;
   if (EDGES) {
-    FOR(i, WIDTH) value.lane[i] = row < n && column + i < n ? at[i] : 0;
+    FOR(i, WIDTH) {
+      const REAL nearest = matrix[min(row, n - 1) * n + min(column + i, n - 1)];
+      value.lane[i] = nearest * (REAL)((row < n) & (column + i < n));
+    }
   } else {
-    value.all = *(const __global V*)at;
+    value.all = *(const __global V*)(matrix + (row * n + column));
   }
   return value.all;
 }
@@ -68,21 +72,16 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
 #define B_AT_N(i) (NTH(i) % B_ROW * WIDTH)
 #define IN_SLAB(i, vectors) ((vectors) % GROUP == 0 || NTH(i) < (vectors))
 
-  const __global REAL* a_from[A_FETCHES];
-  const __global REAL* b_from[B_FETCHES];
-  FOR(i, A_FETCHES) a_from[i] = a + (size_t)(tile_row + A_AT_M(i)) * n + A_AT_K(i);
-  FOR(i, B_FETCHES) b_from[i] = b + (size_t)B_AT_K(i) * n + tile_column + B_AT_N(i);
-
   Lanes a_next[A_FETCHES];
   V b_next[B_FETCHES];
-#define FETCH_SLABS(k)                                                                     \
-  FOR(i, A_FETCHES)                                                                        \
-    if (IN_SLAB(i, A_VECTORS)) {                                                           \
-      a_next[i].all = fetch(a_from[i] + (k), tile_row + A_AT_M(i), (k) + A_AT_K(i), n);    \
-    }                                                                                      \
-  FOR(i, B_FETCHES)                                                                        \
-    if (IN_SLAB(i, B_VECTORS)) {                                                           \
-      b_next[i] = fetch(b_from[i] + (k) * n, (k) + B_AT_K(i), tile_column + B_AT_N(i), n); \
+#define FETCH_SLABS(k)                                                    \
+  FOR(i, A_FETCHES)                                                       \
+    if (IN_SLAB(i, A_VECTORS)) {                                          \
+      a_next[i].all = fetch(a, tile_row + A_AT_M(i), (k) + A_AT_K(i), n); \
+    }                                                                     \
+  FOR(i, B_FETCHES)                                                       \
+    if (IN_SLAB(i, B_VECTORS)) {                                          \
+      b_next[i] = fetch(b, (k) + B_AT_K(i), tile_column + B_AT_N(i), n);  \
     }
 #define STORE_SLABS(side)                                                                      \
   FOR(i, A_FETCHES)                                                                            \

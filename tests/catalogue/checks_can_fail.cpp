@@ -153,7 +153,8 @@ TEST_CASE(
       if (array.role == ArraySpec::Role::output)
         require_caught(Corrupter{array}, which, "a wrong element", tried);
     }
-    if (common_input_type(arrays).kind == 'f')
+    // A native_ function is allowed more error than the rounding makes.
+    if (common_input_type(arrays).kind == 'f' && honest.check.value_or(Check{}).tolerance < 4096)
       require_caught(Rounder{common_input_type(arrays)}, which, "rounding", tried);
     if (honest.rounds.at(0).iterations > 0) {
       require_caught(Shirker{}, which, "a short loop", tried);
