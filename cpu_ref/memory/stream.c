@@ -7,11 +7,11 @@ enum { block_words = 4096 };
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 // Repeats a statement for `n` addresses `at`. The loop for neighbouring words stands apart to be vectorised.
-#define FOR_WORDS(n, stride, statement)                                 \
-  if ((stride) == 1) {                                                  \
-    for (size_t at = 0; at < (n); ++at) statement;                      \
-  } else {                                                              \
-    for (size_t at = 0; at < (n) * (stride); at += (stride)) statement; \
+#define FOR_WORDS(n, stride, statement)                                   \
+  if ((stride) == 1) {                                                    \
+    for (size_t at = 0; at < (n); ++at) (statement);                      \
+  } else {                                                                \
+    for (size_t at = 0; at < (n) * (stride); at += (stride)) (statement); \
   }
 
 // Shares the touched words among the threads, in blocks of `n` words from address `start`.

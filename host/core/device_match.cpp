@@ -42,18 +42,20 @@ std::vector<std::optional<DeviceMatch>> match_devices(const std::vector<DeviceIn
                                                       const std::vector<DeviceInfo>& after) {
   std::vector<std::optional<DeviceMatch>> matches(before.size());
   std::vector<bool> taken(after.size());
-  for (const Same same : std::array<Same, 3>{same_uuid, same_pci, same_name}) {
-    // Two drivers may offer one card, so a match on the same platform comes first.
-    for (const bool same_platform : {true, false}) {
-      for (size_t i = 0; i < before.size(); ++i) {
-        for (size_t j = 0; j < after.size() && !matches[i]; ++j) {
-          if (taken[j] || before[i].backend != after[j].backend || !same(before[i], after[j])) continue;
-          if (same_platform && before[i].platform != after[j].platform) continue;
-          matches[i] = DeviceMatch{j};
-          taken[j] = true;
-        }
+  const auto match_by = [&](Same same, bool same_platform) {
+    for (size_t i = 0; i < before.size(); ++i) {
+      for (size_t j = 0; j < after.size() && !matches[i]; ++j) {
+        if (taken[j] || before[i].backend != after[j].backend || !same(before[i], after[j])) continue;
+        if (same_platform && before[i].platform != after[j].platform) continue;
+        matches[i] = DeviceMatch{j};
+        taken[j] = true;
       }
     }
+  };
+  for (const Same same : std::array<Same, 3>{same_uuid, same_pci, same_name}) {
+    // Two drivers may offer one card, so a match on the same platform comes first.
+    match_by(same, true);
+    match_by(same, false);
   }
 
   std::map<std::string, std::array<std::vector<size_t>, 2>> left_by_backend;

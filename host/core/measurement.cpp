@@ -43,7 +43,7 @@ size_t Run::Measurement::copies_to_place() {
   if (!run_->defeat_caches_ || with_transfers_) return 1;
   size_t footprint = 0;
   for (const Array& array : run_->arrays_) footprint += array.allocated_bytes();
-  const size_t copies = divide_up(cache_defeating_bytes, footprint);
+  const size_t copies = divide_up(cache_defeating_bytes, std::max<size_t>(footprint, 1));
   if (copies == 1 || (copies <= most_copies && copies * footprint <= run_->device().memory_bytes / 2))
     return copies;
   run_->note("the data is small enough to be served from a cache");

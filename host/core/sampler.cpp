@@ -10,6 +10,7 @@ namespace {
 
 /// Markers and the first launch's latency cost some 10 microseconds, which is 0.2% of this.
 constexpr double shortest_sample_seconds = 0.005;
+constexpr Seconds longest_overhead{0.06};
 constexpr size_t largest_batch = 4096;
 constexpr size_t most_samples = 100;
 constexpr size_t samples_to_judge = 7;
@@ -38,13 +39,23 @@ Sampler::Reading Sampler::read(size_t launches) const {
 Seconds Sampler::once() const { return Seconds{read(1).host}; }
 
 size_t Sampler::calibrate(size_t limit, Seconds target, const std::function<void(size_t)>& set) const {
+  const auto time_at = [&](size_t count) {
+    set(count);
+    const Seconds time = once();
+    return time > target / 2 ? std::min(time, once()) : time;  // One late wake-up must not end the search.
+  };
   size_t count = 1;
   while (count < limit) {
-    set(count);
-    Seconds time = once();
-    if (time > target / 2) time = std::min(time, once());  // One late wake-up must not end the search.
-    if (time > target / 2) break;
-    count = std::min(limit, static_cast<size_t>(static_cast<double>(count) * std::min(target / time, 16.0)));
+    const Seconds time = time_at(count);
+    if (time <= target / 2) {
+      count =
+          std::min(limit, static_cast<size_t>(static_cast<double>(count) * std::min(target / time, 16.0)));
+      continue;
+    }
+    // On a busy host, starting the threads may take that long by itself. Then more work takes no longer.
+    const size_t doubled = std::min(limit, 2 * count);
+    if (time > longest_overhead || time_at(doubled) > 1.4 * time) break;
+    count = doubled;
   }
   set(count);
   return count;

@@ -125,6 +125,13 @@ TEST_CASE("an event timer is believed only while it agrees with the host's clock
   }
 }
 
+TEST_CASE("a fixed delay in every launch does not end the search for a loop count") {
+  size_t count = 0;
+  const Sampler sampler(
+      pocl(), [&] { std::this_thread::sleep_for(Seconds{0.02 + 1e-5 * static_cast<double>(count)}); }, false);
+  CHECK(sampler.calibrate(1 << 20, Seconds{0.012}, [&](size_t next) { count = next; }) > 1);
+}
+
 TEST_CASE("integers must match in every bit and floats within the tolerance") {
   CHECK_FALSE(compare<uint64_t>({1ULL << 63}, {(1ULL << 63) + 1}, exact).passed());
   CHECK_FALSE(compare<int32_t>({INT32_MIN}, {INT32_MAX}, absolute(1)).passed());

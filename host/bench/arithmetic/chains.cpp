@@ -76,9 +76,9 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
 }
 
 template <class T, const Operation& operation, const RefChainKind& reference>
-Registration peak(std::string id, const std::string& what) {
+Registration peak(const std::string& id, const std::string& what) {
   return Registration{
-      {.id = std::move(id),
+      {.id = id,
        .summary = "Peak rate of " + what,
        .unit = std::is_integral_v<T> ? units::gigaops : units::gigaflops,
        .axes = {Axis::choice("width", {4, 1, 2, 8, 16})},

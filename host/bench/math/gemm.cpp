@@ -19,7 +19,7 @@ Tiling usual_tiling(const DeviceInfo& device, size_t element) {
   const size_t width = 16 / element;
   // The items of a narrow SIMD unit share a small register file.
   const bool many_registers = device.simd_width >= 32;
-  Tiling tiling = many_registers ? Tiling{128, 128, element == 4 ? 16U : 4U, 8, 8, width}
+  Tiling tiling = many_registers ? Tiling{128, 128, 64 / element, 8, 8, width}
                                  : Tiling{64, 64, 32 / element, 4, 4, width};
   if (device.is_cpu()) tiling = {64, 64, 32, 32 / element, 64 / element, 32 / element};
   const auto fits = [&] {
