@@ -1,6 +1,9 @@
-// One work-item follows a chain of indices, so that each load waits for the one before.
-//
-// LOADS  loads in one iteration
+// One work-item follows a chain of indices, so that each load waits for the one before. An iteration is 64
+// loads.
+
+// Written out, because rusticl would not unroll a loop this long, and ends all loops after 65,535 turns.
+#define TIMES_4(statement) statement, statement, statement, statement
+#define LOAD (sum += at = next[at])
 
 __kernel GROUP_SIZE(1, 1) void chase(__global uint* restrict end, const __global uint* next, uint start,
                                      uint iterations) {
@@ -9,11 +12,7 @@ __kernel GROUP_SIZE(1, 1) void chase(__global uint* restrict end, const __global
   uint sum = 0;
 #pragma unroll 1
   for (uint iteration = 0; iteration < iterations; ++iteration) {
-#pragma unroll
-    for (uint load = 0; load < LOADS; ++load) {
-      at = next[at];
-      sum += at;
-    }
+    TIMES_4((TIMES_4((TIMES_4(LOAD)))));
   }
   // The sum tells whole laps apart.
   end[0] = at;

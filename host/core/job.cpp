@@ -15,8 +15,8 @@ const Benchmark& benchmark_of(const Job& job) {
   return *benchmark;
 }
 
-/// A kernel's own work-group limit shows only at its launch. The case then starts again, on a device that
-/// is described with that limit, and so chooses smaller parameters.
+/// A kernel's own limits show only once it is built or launched. The case then starts again, on a device
+/// that is described with lower limits, and so chooses smaller parameters.
 void run_adapting(const Job& job, Workbench& workbench, const Observer& observer, Outcome& outcome) {
   const Benchmark& benchmark = benchmark_of(job);
   for (DeviceInfo device = workbench.device().info();;) {
@@ -29,6 +29,11 @@ void run_adapting(const Job& job, Workbench& workbench, const Observer& observer
     } catch (const GroupTooLarge& refusal) {
       if (refusal.limit == 0 || refusal.limit >= device.max_group_size) throw;
       device.max_group_size = refusal.limit;
+    } catch (const LocalMemoryTooLarge&) {
+      // A driver may need more than the kernel declares: rusticl 22.3 counts it twice.
+      if (outcome.kernels.empty() || device.local_memory_bytes < workbench.device().info().local_memory_bytes)
+        throw;
+      device.local_memory_bytes /= 2;
     }
   }
 }

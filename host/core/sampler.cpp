@@ -10,7 +10,7 @@ namespace {
 
 /// Markers and the first launch's latency cost some 10 microseconds, which is 0.2% of this.
 constexpr double shortest_sample_seconds = 0.005;
-constexpr Seconds longest_overhead{0.06};
+constexpr Seconds longest_overhead{0.045};
 constexpr size_t largest_batch = 4096;
 constexpr size_t most_samples = 100;
 constexpr size_t samples_to_judge = 7;

@@ -182,8 +182,6 @@ class OpenClDevice final : public Device {
   }
 
   void finish() override {
-    // Every lane is under way before the wait for one of them.
-    for (const auto& lane : queues_) check(lane.flush(), "clFlush");
     for (const auto& lane : queues_) check(lane.finish(), "clFinish");
   }
 
@@ -191,6 +189,8 @@ class OpenClDevice final : public Device {
     const auto starts = mark_lanes();
     enqueue();
     const auto ends = mark_lanes();
+    // On rusticl 22.3, clFinish does not wait for commands that were flushed before it.
+    check(cl::Event::waitForEvents(ends), "clWaitForEvents");
     finish();
     return Seconds{static_cast<double>(static_cast<int64_t>(std::ranges::max(times_of(ends)) -
                                                             std::ranges::min(times_of(starts)))) *

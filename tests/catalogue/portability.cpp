@@ -1,5 +1,7 @@
 // Walks the registry through compilers and runtimes other than PoCL. AMD and Intel code is compiled, not run.
 
+#include <set>
+
 #include "core/benchmark.hpp"
 #include "core/text.hpp"
 #include "support/devices.hpp"
@@ -53,9 +55,9 @@ void compile_for_intel(const std::string& device, bool fp64, const std::vector<s
 
 /// A suite of the `smoke` cases that run our own kernels.
 std::string own_smoke_suite() {
-  std::vector<std::string> variants;
-  for (const Case& which : own_cases("smoke")) variants.push_back(which.variant);
-  return " --suite smoke --variant " + join(variants, ",");
+  std::set<std::string> variants;
+  for (const Case& which : own_cases("smoke")) variants.insert(which.variant);
+  return " --suite smoke --variant " + join({variants.begin(), variants.end()}, ",");
 }
 
 void require_ok_or_unsupported(const Results& results) {

@@ -35,7 +35,8 @@ void read_local(Run& run, size_t element_bytes, size_t stride) {
     defines[name] = std::to_string(value);
   }
   const auto& kernel = run.kernel("local/read.cl", "read_local", defines);
-  const auto& iterations = run.iterations(16384);
+  // rusticl does not unroll the loads, and ends all loops after 65,535 turns.
+  const auto& iterations = run.iterations(60000 / (reads.loads + 1));
   run.measure(Work{items * reads.loads * element_bytes},
               [&](Queue& q) { q.launch(kernel, {items, group}, sums, table, iterations); });
   run.expect(

@@ -20,8 +20,7 @@ void latency(Run& run) {
     ref_tour_link(words, tour);
   });
   const auto end = run.output<uint32_t>("end", 2);
-  const auto& kernel =
-      run.kernel("memory/latency.cl", "chase", {{"LOADS", std::to_string(loads_per_iteration)}});
+  const auto& kernel = run.kernel("memory/latency.cl", "chase");
   const auto& iterations = run.iterations(16384);
 
   // Each launch goes on where the last one ended. One that began again would find its nodes in a cache.
