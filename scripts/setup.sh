@@ -55,8 +55,19 @@ install_build_packages() {
 }
 
 install_test_packages() {
-  install_packages doctest-dev pocl-opencl-icd oclgrind clang-15 lld-15 rocm-device-libs libopenblas-dev \
-    python3-numpy python3-jsonschema
+  install_packages doctest-dev pocl-opencl-icd oclgrind libopenblas-dev locales python3-numpy python3-jsonschema
+
+  # AMD's device libraries fit one release of clang. It is in their name, except on Debian 12.
+  local libraries llvm
+  libraries=$(apt-cache pkgnames rocm-device-libs 2>/dev/null | sort | tail -n 1) || true
+  if [[ -z $libraries ]] && command -v apt-get >/dev/null; then
+    update_package_lists
+    libraries=$(apt-cache pkgnames rocm-device-libs | sort | tail -n 1)
+  fi
+  llvm=${libraries//[!0-9]/}
+  install_packages "${libraries:-rocm-device-libs}" "clang-${llvm:=15}" "lld-$llvm"
+  cmake_options+=("-DCLGAUGE_AMD_CLANG=clang-$llvm")
+
   if [[ $(uname -m) == x86_64 ]]; then unpack_package intel-opencl-icd; fi
 }
 

@@ -19,6 +19,9 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_DEFINITIONS
 target_link_libraries(clgauge-tests PRIVATE clgauge_benchmarks clgauge_opencl clgauge_report doctest::doctest
                       $<TARGET_NAME_IF_EXISTS:clgauge_nvrtc>)
 
+set(CLGAUGE_AMD_CLANG clang-15 CACHE STRING "The clang that fits the installed AMD device libraries")
+set_source_files_properties(catalogue/portability.cpp PROPERTIES COMPILE_DEFINITIONS "AMD_CLANG=\"${CLGAUGE_AMD_CLANG}\"")
+
 # A test's suite is its label; scripts/test leaves out the label `slow` unless it is given --all.
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(clgauge-tests ADD_LABELS 1 PROPERTIES TIMEOUT 1200)

@@ -64,6 +64,7 @@ void announce(const Campaign& campaign, Progress& progress, const std::string& s
   for (const Result& result : results.results) progress.expect(result, campaign.rounds_left(result), side);
   for (const DeviceInfo& device : results.devices) {
     const auto cases = static_cast<size_t>(std::ranges::count(results.results, device.id, &Result::device));
+    if (cases == 0) continue;
     progress.say(printable(fmt::format("{}{:<9} {}: {} of {}, {}", side, device.id, device.name,
                                        counted(cases, "case"), results.run.suite,
                                        counted(results.run.rounds.at(device.id), "round"))));

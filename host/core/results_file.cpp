@@ -53,7 +53,10 @@ void replay_journal(const std::filesystem::path& path, Results& results) {
       entry.read(newer);
       require_measured(entry, newer);
       for (Result& result : results.results) {
-        if (result.device == newer.device && result.which == newer.which) result = newer;
+        // A kill between replacing the file and removing the journal leaves entries that the file has overtaken.
+        const bool is_open = result.status == Status::ok || result.status == Status::not_run;
+        const bool is_behind = is_open && result.rounds.size() <= newer.rounds.size();
+        if (is_behind && result.device == newer.device && result.which == newer.which) result = newer;
       }
     });
   }

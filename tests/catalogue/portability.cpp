@@ -23,7 +23,7 @@ void compile_for_amd(const std::string& architecture, size_t wavefront,
     INFO(label(which));
     sandbox.write("k.cl", source.text);
     // Linking finds undefined functions, and the pedantic mode finds what is not OpenCL C 1.2.
-    sandbox.expect(0, "clang-15 -x cl -target amdgcn-amd-amdhsa -mcpu=" + architecture +
+    sandbox.expect(0, AMD_CLANG " -x cl -target amdgcn-amd-amdhsa -mcpu=" + architecture +
                           " -O3 -Wall -Werror -pedantic " +
                           "--rocm-device-lib-path=$(dirname $(find /usr/lib -name ocml.bc -print -quit)) " +
                           join(source.options, " ") + " k.cl -o k.hsaco");

@@ -76,6 +76,11 @@ TEST_CASE("the journal adds to its own file only and a line that was cut short i
   sandbox.write("r.json.journal", journal::heading(results) + entries);
   CHECK(sandbox.results().results.at(0).value() == 5);
   CHECK(sandbox.results().results.at(1).status == Status::not_run);
+  Results overtaken = results;
+  overtaken.results[0].add({.status = Status::wrong});
+  sandbox.write("later.json", results_text(overtaken));
+  sandbox.write("later.json.journal", journal::heading(results) + entries);
+  CHECK(sandbox.results("later.json").results.at(0).status == Status::wrong);
   results.run.started = "another day";
   sandbox.write("r.json.journal", journal::heading(results) + entries);
   CHECK(finished_rounds(sandbox.results()) == 0);
