@@ -53,7 +53,8 @@ void replay_journal(const std::filesystem::path& path, Results& results) {
       entry.read(newer);
       require_measured(entry, newer);
       for (Result& result : results.results) {
-        // A kill between replacing the file and removing the journal leaves entries that the file has overtaken.
+        // A kill between replacing the file and removing the journal leaves entries that the file has
+        // overtaken.
         const bool is_open = result.status == Status::ok || result.status == Status::not_run;
         const bool is_behind = is_open && result.rounds.size() <= newer.rounds.size();
         if (is_behind && result.device == newer.device && result.which == newer.which) result = newer;

@@ -87,8 +87,7 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
   }
 
   // A sum of n products of such inputs is about sqrt(n) / 3 in size, and rounding errors grow with sqrt(n)
-  // too. The worst element of 4096 x 4096 is 2.2 of these units off in fp32, and 170 with inputs rounded to
-  // tf32.
+  // too. The worst element of 4096 x 4096 is 2.2 of these units off in fp32.
   const double unit = epsilon<T> * static_cast<double>(n + 8) / 3;
   run.expect(c, on_tensor_cores ? exact : absolute(6 * unit),
              Reference<T>{.oracle = [&](T* want) { oracle(want, a.host(), b.host(), n); },
