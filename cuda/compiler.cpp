@@ -14,8 +14,9 @@ namespace clgauge::cuda {
 namespace {
 
 void check(nvrtcResult code, std::string_view call) {
-  if (code != NVRTC_SUCCESS)
+  if (code != NVRTC_SUCCESS) {
     throw DriverError(fmt::format("{} failed with {}", call, nvrtcGetErrorString(code)));
+  }
 }
 
 /// The newest architecture that NVRTC knows and the device can run.

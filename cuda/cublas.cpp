@@ -26,8 +26,9 @@ class Cublas final : public Resource {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     const std::string message =
         fmt::format("{} failed with {}", call, CLGAUGE_IMPORT(library, cublasGetStatusName)(status));
-    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH)
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) {
       throw Unsupported(message);
+    }
     throw DriverError(message);
   }
 

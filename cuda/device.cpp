@@ -125,8 +125,9 @@ class CudaDevice final : public Device {
     function->name = source.name;
     const CUresult found =
         cuModuleGetFunction(&function->handle, modules_.at(source.key()).get(), source.name.c_str());
-    if (found == CUDA_ERROR_NOT_FOUND)
+    if (found == CUDA_ERROR_NOT_FOUND) {
       throw BuildFailure(source.file + " has no kernel '" + source.name + "'", "");
+    }
     check(found, "cuModuleGetFunction");
     return function;
   }

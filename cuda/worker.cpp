@@ -75,8 +75,9 @@ class CudaBackend final : public Backend {
  public:
   std::vector<DeviceInfo> devices() override {
     const CUresult started = cuInit(0);
-    if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY)
+    if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) {
       throw Unsupported("the driver finds no device");
+    }
     check(started, "cuInit");
     int count = 0;
     check(cuDeviceGetCount(&count), "cuDeviceGetCount");

@@ -11,8 +11,9 @@ void ref_image_sums(uint32_t* sums, size_t sum_rows, const uint32_t* image, size
     for (size_t x = 0; x < width; ++x) sum[x] = 0;
     for (size_t row = 0; row < rows; ++row) {
       const size_t first = ((r / side * rows + row) * side + r % side) * width;
-      for (size_t word = 0; word < 4 * width && first + word / 4 < pixels; ++word)
+      for (size_t word = 0; word < 4 * width && first + word / 4 < pixels; ++word) {
         sum[word / 4] += image[4 * first + word];
+      }
     }
   }
 }

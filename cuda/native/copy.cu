@@ -37,8 +37,9 @@ void launch_copy(CUstream stream, CUdeviceptr to, CUdeviceptr from, size_t bytes
 }
 
 void launch_narrow(CUstream stream, CUdeviceptr to, const float* from, size_t n, Narrow type) {
-  if (type == Narrow::fp16)
+  if (type == Narrow::fp16) {
     return launch("rounding to fp16", narrow<__half>, stream, n, pointer<__half>(to), from, n);
+  }
   launch("rounding to bf16", narrow<__nv_bfloat16>, stream, n, pointer<__nv_bfloat16>(to), from, n);
 }
 

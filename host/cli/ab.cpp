@@ -57,8 +57,9 @@ fs::path output_of(const std::string& side, fs::path common) {
 
 Exit ab_command(const AbOptions& options) {
   os::catch_stop_signals();
-  if (options.a.empty() && options.b.empty())
+  if (options.a.empty() && options.b.empty()) {
     throw InputError("ab needs --a NAME=VALUE or --b NAME=VALUE, or both");
+  }
   RunOptions run = options.run;
   const os::Environment variables_a = take_variables("--a", options.a, run.patterns);
   const os::Environment variables_b = take_variables("--b", options.b, run.patterns);

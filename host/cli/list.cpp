@@ -39,8 +39,9 @@ std::string list_json(const std::vector<Case>& cases) {
   return JsonOut::text(JsonOut::Layout::indented, [&](const JsonOut& root) {
     const JsonOut benchmarks = root.member("benchmarks");
     for (const Benchmark& benchmark : catalogue()) {
-      if (std::ranges::count(cases, benchmark.id, &Case::benchmark) > 0)
+      if (std::ranges::count(cases, benchmark.id, &Case::benchmark) > 0) {
         write_benchmark(benchmarks.item(), benchmark);
+      }
     }
     root.required("cases", cases);
   });

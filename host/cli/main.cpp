@@ -137,8 +137,9 @@ void add_compare_options(CLI::App& command, CompareOptions& options) {
     throw InputError("unknown option '" + printable(extra) + "'. " +
                      suggest(extra.substr(0, extra.find('=')), names));
   }
-  if (&command != &app)
+  if (&command != &app) {
     throw InputError(command.get_name() + " takes no argument '" + printable(extra) + "'");
+  }
   for (const CLI::App* known : app.get_subcommands({})) names.push_back(known->get_name());
   throw InputError("unknown command '" + printable(extra) + "'. " + suggest(extra, names));
 }
@@ -221,8 +222,9 @@ int main(int argc, char** argv) {
   };
   try {
     const Exit code = clgauge::dispatch(argc, argv);
-    if (code == Exit::ok && std::ferror(stdout) != 0)
+    if (code == Exit::ok && std::ferror(stdout) != 0) {
       return end(Exit::incomplete, "cannot write to standard output");
+    }
     return static_cast<int>(code);
   } catch (const clgauge::InputError& error) {
     return end(Exit::bad_input, error.what());

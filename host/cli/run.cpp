@@ -38,8 +38,9 @@ void look_again(Campaign& campaign, const Results& baseline, double threshold_pe
       chosen.insert(pair.after);
       progress.expect(*pair.after, wanted - pair.after->rounds.size());
     }
-    if (!chosen.empty())
+    if (!chosen.empty()) {
       progress.say(fmt::format("Further rounds for {} in doubt", counted(chosen.size(), "case")));
+    }
     campaign.extend(chosen, looks + 1);
   }
 }

@@ -43,8 +43,9 @@ RunInfo begin_run(const RunOptions& options, const os::Environment& environment,
   const bool has_opencl = std::ranges::any_of(
       found.targets, [](const Target& target) { return target.info.backend == "opencl"; });
   for (const Absence& absence : found.absences) {
-    if (absence.is_fault || (absence.backend == "opencl" && !has_opencl))
+    if (absence.is_fault || (absence.backend == "opencl" && !has_opencl)) {
       run.warnings.push_back(absence.text);
+    }
   }
   return run;
 }
@@ -54,8 +55,9 @@ std::map<Case, const Result*> precedents(const Results& model, const DeviceInfo*
                                          const std::string& backend) {
   std::map<Case, const Result*> found;
   for (const Result& result : model.results) {
-    if (own != nullptr ? result.device == own->id : runs_on(result.which, backend))
+    if (own != nullptr ? result.device == own->id : runs_on(result.which, backend)) {
       found.emplace(result.which, &result);
+    }
   }
   return found;
 }
@@ -90,9 +92,10 @@ void enlist_like(Results& results, const Target& target, const std::vector<Case>
 void require_same_run(const RunOptions& options, const Results& unfinished) {
   const RunInfo& run = unfinished.run;
   const auto require = [](bool same, const std::string& what) {
-    if (!same)
+    if (!same) {
       throw InputError("--resume: the run was started with other " + what +
                        ". Give the same options, or none");
+    }
   };
   require(options.seed.value_or(run.seed) == run.seed, "inputs (--seed)");
   require(options.suite.value_or(run.suite) == run.suite, "cases (--suite)");
@@ -208,8 +211,9 @@ RunSetup set_up_resume(const RunOptions& options, const os::Environment& environ
       setup.targets.emplace_back(*again[i]).info.id = device.id;
     }
   }
-  if (describe_run(environment).environment != run.environment)
+  if (describe_run(environment).environment != run.environment) {
     run.warnings.emplace_back("the run was resumed with other driver variables");
+  }
   setup.results.complete = false;
   return setup;
 }

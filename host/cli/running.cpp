@@ -85,8 +85,9 @@ bool save(Campaign& campaign, const fs::path& output, Progress& progress) {
 void say_where(const Results& results, const fs::path& output, Progress& progress) {
   progress.say(fmt::format("{} in {}. Results are in {}", tally(results),
                            clock_text(results.run.duration_seconds), printable(output.string())));
-  if (has_failure(results))
+  if (has_failure(results)) {
     progress.say("The evidence for a bug report is in " + printable(output.string()) + ".failures");
+  }
 }
 
 Exit exit_code_of(const Results& results) {

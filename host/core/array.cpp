@@ -21,8 +21,9 @@ std::span<const std::byte> Array::contents() {
 Array::Copy Array::allocate() const {
   Device& device = workbench_->device();
   Copy copy{device.allocate(allocated_bytes(), spec_.place), nullptr};
-  if (is_output() && spec_.place == Place::device)
+  if (is_output() && spec_.place == Place::device) {
     copy.inner = device.view(*copy.whole, guard_bytes(), spec_.bytes());
+  }
   return copy;
 }
 
@@ -79,8 +80,9 @@ void Array::poison() {
   workbench_->device().fill(0, whole, poison_pattern, allocated_bytes());
   // A driver that has stopped running commands would leave the last launch's right answer in place.
   workbench_->read(whole, guard_bytes(), std::min<size_t>(spec_.bytes(), 256), [&](auto bytes) {
-    if (!holds_poison(bytes))
+    if (!holds_poison(bytes)) {
       throw WrongResult("the device reported success and did not fill '" + spec_.name + "'");
+    }
   });
 }
 

@@ -106,16 +106,19 @@ std::string Comparison::message() const {
   const Difference& first = differences_.at(0);
   const std::string example =
       fmt::format("{}[{}] is {}, expected {}", buffer_, first.index, first.actual, first.expected);
-  if (wrong_ == 0)
+  if (wrong_ == 0) {
     return fmt::format("the device wrote outside '{}', which has {} elements: {}", buffer_, compared_,
                        example);
-  if (unwritten_ == compared_)
+  }
+  if (unwritten_ == compared_) {
     return fmt::format("the device reported success and wrote nothing: {}", example);
+  }
   std::string text = fmt::format("{} of {} elements {} wrong", wrong_, compared_, wrong_ == 1 ? "is" : "are");
   if (unwritten_ > 0) text += fmt::format(" ({} never written)", unwritten_);
   text += ": " + example;
-  if (tolerance_.limit > 0)
+  if (tolerance_.limit > 0) {
     text += fmt::format(" within {:.4g}{}", tolerance_.limit, tolerance_.ulp_floor > 0 ? " ULP" : "");
+  }
   return text;
 }
 

@@ -31,8 +31,10 @@ void run_adapting(const Job& job, Workbench& workbench, const Observer& observer
       device.max_group_size = refusal.limit;
     } catch (const LocalMemoryTooLarge&) {
       // A driver may need more than the kernel declares: rusticl 22.3 counts it twice.
-      if (outcome.kernels.empty() || device.local_memory_bytes < workbench.device().info().local_memory_bytes)
+      if (outcome.kernels.empty() ||
+          device.local_memory_bytes < workbench.device().info().local_memory_bytes) {
         throw;
+      }
       device.local_memory_bytes /= 2;
     }
   }

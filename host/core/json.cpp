@@ -29,14 +29,16 @@ bool is_too_deep(std::string_view text) {
 
 nlohmann::json parse_or_explain(std::string_view text, const std::string& origin) {
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) throw InputError(origin + " is empty");
-  if (is_too_deep(text))
+  if (is_too_deep(text)) {
     throw InputError(origin + " is nested more than " + std::to_string(depth_limit) + " deep");
+  }
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
     const auto* syntax = dynamic_cast<const nlohmann::json::parse_error*>(&error);
-    if (syntax != nullptr && syntax->byte > text.size())
+    if (syntax != nullptr && syntax->byte > text.size()) {
       throw InputError(origin + " is truncated: its JSON does not end");
+    }
     const std::string_view detail = error.what();
     throw InputError(origin + " is not JSON in UTF-8:" + printable(detail.substr(detail.find(']') + 1, 200)));
   }
@@ -99,14 +101,16 @@ JsonIn JsonIn::at(const std::string& key) const {
 
 void JsonIn::each_item(const std::function<void(const JsonIn&)>& use) const {
   require(is_array(), "an array");
-  for (size_t i = 0; i < value_->size(); ++i)
+  for (size_t i = 0; i < value_->size(); ++i) {
     use(JsonIn{(*value_)[i], *origin_, path_ + "[" + std::to_string(i) + "]"});
+  }
 }
 
 void JsonIn::each_member(const std::function<void(const std::string&, const JsonIn&)>& use) const {
   require(value_->is_object(), "an object");
-  for (const auto& member : value_->items())
+  for (const auto& member : value_->items()) {
     use(member.key(), JsonIn{member.value(), *origin_, path_ + "." + member.key()});
+  }
 }
 
 bool JsonIn::is_array() const { return value_->is_array(); }

@@ -43,8 +43,9 @@ std::string KernelFiles::expand(const std::string& file, int depth) const {
   if (depth > include_depth_limit) throw BuildFailure(file + " includes itself, or is nested too deeply", "");
   const bool replaced = !user_folder_.empty() && fs::exists(user_folder_ / file);
   std::string contents = os::read_file((replaced ? user_folder_ : paths::kernels()) / file, file_limit_mib);
-  if (constexpr std::string_view bom = "\xEF\xBB\xBF"; contents.starts_with(bom))
+  if (constexpr std::string_view bom = "\xEF\xBB\xBF"; contents.starts_with(bom)) {
     contents.erase(0, bom.size());
+  }
   std::erase(contents, '\r');
 
   std::string text = fmt::format("#line 1 \"{}\"\n", file);
@@ -63,8 +64,9 @@ std::string KernelFiles::expand(const std::string& file, int depth) const {
 
 void KernelFiles::validate() const {
   if (user_folder_.empty()) return;
-  if (!fs::is_directory(user_folder_))
+  if (!fs::is_directory(user_folder_)) {
     throw InputError("--kernel-dir: " + user_folder_.string() + " is not a folder");
+  }
   const fs::path own = paths::kernels();
   for (const auto& entry : fs::recursive_directory_iterator(own)) {
     if (entry.is_regular_file() && fs::exists(user_folder_ / entry.path().lexically_relative(own))) return;

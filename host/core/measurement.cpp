@@ -44,8 +44,9 @@ size_t Run::Measurement::copies_to_place() {
   size_t footprint = 0;
   for (const Array& array : run_->arrays_) footprint += array.allocated_bytes();
   const size_t copies = divide_up(cache_defeating_bytes, std::max<size_t>(footprint, 1));
-  if (copies == 1 || (copies <= most_copies && copies * footprint <= run_->device().memory_bytes / 2))
+  if (copies == 1 || (copies <= most_copies && copies * footprint <= run_->device().memory_bytes / 2)) {
     return copies;
+  }
   run_->note("the data is small enough to be served from a cache");
   return 1;
 }
@@ -108,8 +109,9 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
     round_.iterations = iterations->count;
   }
 
-  if (with_transfers_)
+  if (with_transfers_) {
     launch_with_transfers(launch_all);  // It frees the guarded arrays, and touches the host's.
+  }
   parts_.clear();
 
   const auto operation = [&] {
@@ -129,8 +131,9 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
   round_.batch = samples.batch;
   round_.timer = samples.by_events ? "event" : "host";
   for (const auto& [name, seconds] : parts_) round_.parts[name] = median(seconds);
-  if (samples.events_dropped)
+  if (samples.events_dropped) {
     run_->note("timed by the host's clock, because the device's event times disagree with it");
+  }
   run_->outcome_->rounds.push_back(round_);
 }
 

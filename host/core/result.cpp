@@ -47,8 +47,9 @@ std::optional<std::array<double, 2>> Result::interval() const {
 void Result::add(Outcome outcome) {
   if (status != Status::ok && status != Status::not_run) return;
   outcome.rounds.insert(outcome.rounds.begin(), rounds.begin(), rounds.end());
-  if (check && outcome.check)
+  if (check && outcome.check) {
     outcome.check->worst_error = std::max(outcome.check->worst_error, check->worst_error);
+  }
   for (const auto& text : notes) outcome.note(text);
   static_cast<Outcome&>(*this) = std::move(outcome);
 }

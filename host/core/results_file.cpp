@@ -37,8 +37,9 @@ void read_results(const JsonIn& root, Results& results) {
     item.read(result);
     require_measured(item, result);
     if (!ids.contains(result.device)) item.reject("names a device that the file does not list");
-    if (!cases.emplace(result.device, result.which).second)
+    if (!cases.emplace(result.device, result.which).second) {
       item.reject("repeats the case " + label(result.which));
+    }
   });
 }
 

@@ -112,8 +112,9 @@ const Kernel& Run::kernel(const std::string& file, const std::string& name, cons
   Kernel& kernel = kernels_.emplace_back();
   if (uses_kernels()) {
     Defines macros = defines;
-    for (const auto& [macro, value] : outcome_->kernel_parameters)
+    for (const auto& [macro, value] : outcome_->kernel_parameters) {
       macros.emplace(macro, std::to_string(value));
+    }
     kernel.source = KernelFiles{job_->kernel_dir}.source(device().backend, file, name, macros);
     outcome_->kernels.push_back(
         {file, name, join(kernel.source.options, " "), stable_hash_hex(kernel.source.text)});

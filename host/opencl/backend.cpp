@@ -66,8 +66,9 @@ size_t simd_width_of(const Facts& facts) {
   const auto sizes =
       facts.from<std::vector<size_t>>("cl_intel_required_subgroup_size", CL_DEVICE_SUB_GROUP_SIZES_INTEL);
   if (sizes && !sizes->empty()) return std::ranges::min(*sizes);
-  if (const auto warp = facts.from<cl_uint>("cl_nv_device_attribute_query", CL_DEVICE_WARP_SIZE_NV))
+  if (const auto warp = facts.from<cl_uint>("cl_nv_device_attribute_query", CL_DEVICE_WARP_SIZE_NV)) {
     return *warp;
+  }
   return facts.from<cl_uint>("cl_amd_device_attribute_query", CL_DEVICE_WAVEFRONT_WIDTH_AMD).value_or(0);
 }
 
@@ -116,23 +117,26 @@ class OpenClBackend final : public Backend {
  public:
   std::vector<DeviceInfo> devices() override {
     std::vector<cl::Platform> platforms;
-    if (const cl_int code = cl::Platform::get(&platforms); code != CL_PLATFORM_NOT_FOUND_KHR)
+    if (const cl_int code = cl::Platform::get(&platforms); code != CL_PLATFORM_NOT_FOUND_KHR) {
       check(code, "clGetPlatformIDs");
+    }
     // The loader drops a driver that does not load without a word. Loading it here throws the reason.
     const auto library = os::variable("CLGAUGE_ICD_LIBRARY");
     const std::string driver_file = library ? os::Library(*library).file() : "";
     if (platforms.empty()) throw Unsupported("the driver offers no platform");
     for (const auto& platform : platforms) {
       std::vector<cl::Device> found;
-      if (const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &found); code != CL_DEVICE_NOT_FOUND)
+      if (const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &found); code != CL_DEVICE_NOT_FOUND) {
         check(code, "clGetDeviceIDs");
+      }
       for (const auto& device : found) {
         infos_.emplace_back(info_of(platform, device)).driver_file = driver_file;
         devices_.push_back(device);
       }
     }
-    if (devices_.empty())
+    if (devices_.empty()) {
       throw Unsupported("the platform '" + platforms[0].getInfo<CL_PLATFORM_NAME>() + "' has no device");
+    }
     return infos_;
   }
 

@@ -130,8 +130,9 @@ class OpenClDevice final : public Device {
                          "");
     }
     const cl_ulong local_bytes = built->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
-    if (local_bytes > info_.local_memory_bytes)
+    if (local_bytes > info_.local_memory_bytes) {
       throw LocalMemoryTooLarge(local_bytes, info_.local_memory_bytes);
+    }
     return built;
   }
 

@@ -116,8 +116,9 @@ TempFolder::TempFolder() {
   const fs::path parent = fs::absolute(fs::temp_directory_path());
   remove_abandoned_folders(parent);
   std::string name = (parent / temp_prefix).string() + "XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
+  if (mkdtemp(name.data()) == nullptr) {
     throw_errno("cannot make a folder in " + parent.string() + " (TMPDIR)");
+  }
   path_ = name;
   // The lock gets its name only once it is held, or another process could take the folder for abandoned.
   const fs::path unlocked = path_ / "lock";

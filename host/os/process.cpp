@@ -34,8 +34,9 @@ std::string Ending::describe() const {
 
 Process::Process(const Command& command) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_errno("cannot open a channel");
+  }
   channel_ = Channel{Descriptor{ends[0]}};
   const Descriptor childs_end{ends[1]};
 

@@ -14,8 +14,9 @@ namespace {
 
 std::vector<double> speeds_of(const Result& result) {
   std::vector<double> speeds = result.round_values();
-  if (!result.higher_is_better)
+  if (!result.higher_is_better) {
     std::ranges::transform(speeds, speeds.begin(), [](double time) { return 1 / time; });
+  }
   return speeds;
 }
 
@@ -38,8 +39,9 @@ Verdict verdict_of_statuses(Status before, Status after) {
 std::string parameters_text(const Result& result) {
   std::vector<std::string> words;
   words.reserve(result.kernel_parameters.size());
-  for (const auto& [name, value] : result.kernel_parameters)
+  for (const auto& [name, value] : result.kernel_parameters) {
     words.push_back(fmt::format("{}={}", name, value));
+  }
   return join(words, " ");
 }
 
@@ -151,14 +153,16 @@ void note_circumstances(const RunInfo& before, const RunInfo& after, RunComparis
   const auto retuned = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && pair.before->kernel_parameters != pair.after->kernel_parameters;
   });
-  if (retuned > 0)
+  if (retuned > 0) {
     comparison.changes.push_back(
         {"tuning", "one set of kernel parameters", "another, in " + counted(retuned, "case")});
+  }
   const auto rewritten = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && differ_in_source(*pair.before, *pair.after);
   });
-  if (rewritten > 0)
+  if (rewritten > 0) {
     comparison.changes.push_back({"kernels", "one source", "another, in " + counted(rewritten, "case")});
+  }
 }
 
 void warn_of_few_rounds(RunComparison& comparison) {
@@ -207,8 +211,9 @@ RunComparison compare_runs(const Results& old_run, const Results& new_run, doubl
 
   std::vector<double> log_ratios;
   for (const CaseVerdict& pair : comparison.cases) {
-    if (is_measured_twice(pair))
+    if (is_measured_twice(pair)) {
       log_ratios.push_back(log_ratio(speeds_of(*pair.before), speeds_of(*pair.after)));
+    }
   }
   const Rule rule = Rule::for_run(log_ratios, threshold_percent);
   for (CaseVerdict& pair : comparison.cases) decide(pair, rule);

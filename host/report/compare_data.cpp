@@ -95,8 +95,9 @@ std::string comparison_junit(const RunComparison& comparison, bool strict) {
   };
   add_property("threshold_percent", to_string(number_value(comparison.threshold_percent)));
   for (const auto& device : comparison.devices) add_property("device", device);
-  for (const auto& [what, before, after] : comparison.changes)
+  for (const auto& [what, before, after] : comparison.changes) {
     add_property(what, (before + " -> ").append(after));
+  }
   for (const auto& warning : comparison.warnings) add_property("warning", warning);
 
   for (const auto& obstacle : obstacles(comparison)) {

@@ -33,8 +33,9 @@ std::string tally(const RunComparison& comparison) {
   for (const CaseVerdict& pair : comparison.cases) ++counts[pair.verdict];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [verdict, count] : counts)
+  for (const auto& [verdict, count] : counts) {
     parts.push_back(fmt::format("{} {}", count, to_string(verdict)));
+  }
   return fmt::format("{} (threshold {:g}%)", parts.empty() ? "No cases" : join(parts, ", "),
                      comparison.threshold_percent);
 }
@@ -87,8 +88,9 @@ std::string comparison_text(const RunComparison& comparison, const Screen& scree
   std::string text;
   for (const auto& device : comparison.devices) text += screen.paint(device, Tint::bold) + "\n";
   TextTable changes;
-  for (const auto& [what, before, after] : comparison.changes)
+  for (const auto& [what, before, after] : comparison.changes) {
     changes.add({{"  " + what}, {or_none(before) + " -> " + or_none(after)}});
+  }
   text += comparison.changes.empty() ? "The driver, OS, tool and tuning are the same on both sides.\n"
                                      : "What differs between the sides:\n" + changes.render(screen);
 
@@ -123,8 +125,9 @@ std::string comparison_markdown(const RunComparison& comparison) {
   for (const auto& device : comparison.devices) text += "- Device " + markdown(device) + "\n";
   for (const auto& warning : comparison.warnings) text += "- Warning: " + markdown(warning) + "\n";
   if (!comparison.changes.empty()) text += "\n| what differs | old | new |\n|---|---|---|\n";
-  for (const auto& [what, before, after] : comparison.changes)
+  for (const auto& [what, before, after] : comparison.changes) {
     text += markdown_row({what, or_none(before), or_none(after)});
+  }
 
   const auto table_of = [&](bool notable) {
     std::string rows;

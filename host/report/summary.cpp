@@ -62,8 +62,9 @@ class Sheet {
     if (shows_noise_) legend.emplace_back("± half the interval of the rounds");
     if (shows_speed_up_) legend.emplace_back("× speed-up over cpu:0");
     std::string text = legend.empty() ? "" : screen.paint(join(legend, "; "), Tint::dim) + "\n";
-    for (size_t i = 0; i < remarks_.size(); ++i)
+    for (size_t i = 0; i < remarks_.size(); ++i) {
       text += screen.paint(fmt::format("({}) {}", i + 1, remarks_[i]), Tint::dim) + "\n";
+    }
     return text.empty() ? text : "\n" + text;
   }
 
@@ -83,8 +84,9 @@ class Sheet {
     std::string text;
     std::vector<std::string> devices;
     for (const DeviceInfo& device : results_->devices) {
-      if (std::ranges::none_of(rows, [&](const Case& row) { return cells_.at(row).contains(device.id); }))
+      if (std::ranges::none_of(rows, [&](const Case& row) { return cells_.at(row).contains(device.id); })) {
         continue;
+      }
       devices.push_back(device.id);
       if (screen.columns > 0 && devices.size() > 1 && table(rows, devices).width() > screen.columns) {
         devices.pop_back();
@@ -97,8 +99,9 @@ class Sheet {
   TextTable table(const std::vector<Case>& rows, const std::vector<std::string>& devices) {
     TextTable table;
     TextTable::Row heading{{rows.front().category(), Tint::bold}, {}};
-    for (const auto& id : devices)
+    for (const auto& id : devices) {
       heading.insert(heading.end(), {{id, Tint::bold, true}, {.gap = 1}, {.gap = 1}, {.gap = 1}});
+    }
     table.add(heading);
     for (const Case& row : rows) {
       const auto& cells = cells_.at(row);

@@ -51,8 +51,9 @@ std::string TextTable::render(const Screen& screen) const {
       line.append(screen.paint(cell.text, cell.tint)).append(cell.right ? 0 : spare, ' ');
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
-    for (; aside != asides_.end() && aside->first == number; ++aside)
+    for (; aside != asides_.end() && aside->first == number; ++aside) {
       text += "    " + screen.paint(aside->second, Tint::dim) + "\n";
+    }
     ++number;
   }
   return text;

@@ -21,8 +21,9 @@ constexpr double most_drift_percent = 1;
 struct Side {
   explicit Side(const std::vector<double>& speeds) : rounds(static_cast<double>(speeds.size())) {
     for (const double speed : speeds) mean += std::log(speed) / rounds;
-    for (const double speed : speeds)
+    for (const double speed : speeds) {
       variance += std::pow(std::log(speed) - mean, 2) / std::max(rounds - 1, 1.0);
+    }
   }
   double rounds;
   double mean = 0;
@@ -54,8 +55,9 @@ class Welch {
     if (std::abs(percent_of(difference_)) > rule.threshold_percent) {
       const double own_change =
           std::min(std::abs(difference_), std::copysign(1.0, difference_) * (difference_ - rule.drift));
-      if (chance_beyond(own_change) >= false_alarms_per_look / static_cast<double>(rule.cases))
+      if (chance_beyond(own_change) >= false_alarms_per_look / static_cast<double>(rule.cases)) {
         return Verdict::inconclusive;
+      }
       return difference_ < 0 ? Verdict::regressed : Verdict::improved;
     }
     const double share = rule.threshold_percent / 100;

@@ -60,8 +60,9 @@ uint64_t Campaign::rounds_left(const Result& result) const {
 bool Campaign::run_next_round() {
   std::optional<size_t> earliest;
   for (const Result& result : results_.results) {
-    if (rounds_left(result) > 0)
+    if (rounds_left(result) > 0) {
       earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
+    }
   }
   return run_where(
       [&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });

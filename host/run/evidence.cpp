@@ -42,8 +42,9 @@ std::string script_of(const Result& result, const RunInfo& run) {
   std::string text =
       "#!/bin/sh\n# Repeats the case, and dumps its inputs and outputs into the current folder.\n";
   text += "PATH=\"$PATH\":" + shell_word(os::executable_path().parent_path().string()) + "\n";
-  for (const auto& [name, value] : run.environment)
+  for (const auto& [name, value] : run.environment) {
     text += fmt::format("export {}={}\n", name, shell_word(value));
+  }
   return text + result.rerun + " --dump dump\n";
 }
 
@@ -52,8 +53,9 @@ std::string script_of(const Result& result, const RunInfo& run) {
 std::string rerun_command(const Result& result, const RunInfo& run) {
   std::string command = fmt::format("clgauge run {} -d {} --variant {}", result.which.benchmark,
                                     result.device, result.which.variant);
-  for (const auto& [name, value] : result.which.params)
+  for (const auto& [name, value] : result.which.params) {
     command += " --set " + shell_word(name + "=" + to_string(value));
+  }
   command += fmt::format(" --seed {} --rounds 1", run.seed);
   return run.kernel_dir.empty() ? command : command + " --kernel-dir " + shell_word(run.kernel_dir);
 }

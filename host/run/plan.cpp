@@ -30,8 +30,9 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& id
 }
 
 void require_few(size_t cases) {
-  if (cases > most_cases)
+  if (cases > most_cases) {
     throw InputError(fmt::format("that makes more than {} cases; sweep fewer values", most_cases));
+  }
 }
 
 /// The kernel parameters that a case declares, found by describing it for a device with no limits.
@@ -197,8 +198,9 @@ std::vector<Case> plan_cases(const Suite& suite, const Choice& choice) {
     }
   }
   if (!seen.variants.empty()) require_known(choice.variants, choice.settings, seen, "the selection");
-  if (cases.empty())
+  if (cases.empty()) {
     throw InputError("the suite " + suite.name + " has no case with those benchmarks, variants and settings");
+  }
   return cases;
 }
 

@@ -35,8 +35,9 @@ std::optional<std::string> Recorder::record(const Result& changed) {
     }
     failing_ = false;
   } catch (const std::system_error& error) {
-    if (!std::exchange(failing_, true))
+    if (!std::exchange(failing_, true)) {
       return std::string(error.what()) + ". The run goes on, and will try again";
+    }
   }
   return std::nullopt;
 }

@@ -42,8 +42,10 @@ std::vector<Target> select_targets(const Discovery& found, const std::vector<std
                                    const std::vector<DeviceInfo>& before) {
   for (const auto& selector : selectors) {
     const auto matches = [&](const DeviceInfo& device) { return selects(selector, device); };
-    if (std::ranges::none_of(found.targets, matches, &Target::info) && std::ranges::none_of(before, matches))
+    if (std::ranges::none_of(found.targets, matches, &Target::info) &&
+        std::ranges::none_of(before, matches)) {
       refuse(selector, found);
+    }
   }
   const bool has_gpu =
       std::ranges::any_of(found.targets, [](const Target& target) { return !target.info.is_cpu(); });

@@ -67,11 +67,13 @@ Suite load_suite(const std::string& name_or_path) {
   JsonIn::load(find_file(name_or_path), "clgauge-suite", 1, [&](const JsonIn& root) {
     root.optional("description", suite.description);
     root.optional("rounds", suite.rounds);
-    if (suite.rounds < 1 || suite.rounds > most_rounds)
+    if (suite.rounds < 1 || suite.rounds > most_rounds) {
       root.at("rounds").reject("must be 1 to " + std::to_string(most_rounds));
+    }
     root.optional("sample_seconds", suite.sample_seconds);
-    if (suite.sample_seconds < 0 || suite.sample_seconds > 60)
+    if (suite.sample_seconds < 0 || suite.sample_seconds > 60) {
       root.at("sample_seconds").reject("must be 0 to 60");
+    }
     root.at("cases").each_item([&](const JsonIn& entry) { suite.entries.push_back(read_entry(entry)); });
     if (suite.entries.empty()) root.at("cases").reject("must not be empty");
   });

@@ -65,8 +65,9 @@ bool Supervisor::start_worker() {
     loss_ = "the device no longer answers: " + *complaint;
     if (attempt == 0) listener_->warn(device().id + " did not start: " + *complaint + ". Trying once more");
   }
-  if (!std::exchange(lost_, true))
+  if (!std::exchange(lost_, true)) {
     listener_->warn(device().id + " no longer answers; its remaining cases are not run");
+  }
   return false;
 }
 

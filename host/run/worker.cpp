@@ -115,9 +115,10 @@ std::optional<std::string> Worker::close(Seconds timeout) {
   process_.channel().finish_sending();
   for (const Stopwatch waiting; waiting.elapsed() < timeout && !os::stop_requested();) {
     const auto ending = process_.wait(100ms);
-    if (ending)
+    if (ending) {
       return ending->clean() ? std::nullopt
                              : std::optional{"ended with " + ending->describe() + " while exiting"};
+    }
   }
   return os::stop_requested() ? std::nullopt
                               : std::optional<std::string>{"hung while exiting, and was killed"};

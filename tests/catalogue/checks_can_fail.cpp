@@ -60,8 +60,9 @@ class Corrupter : public Saboteur {
   explicit Corrupter(const ArraySpec& output) : output_(output) {}
   void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
     Relay::download(lane, to, from, offset);
-    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && to.bytes > 256))))
+    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && to.bytes > 256)))) {
       return;
+    }
     finish();
     visit(output_.type, [&]<class T>(T value) {
       std::byte* last = to.data + to.bytes - sizeof value;
@@ -150,12 +151,14 @@ TEST_CASE(
 
     require_caught(Idler{}, which, "idleness", tried);
     for (const ArraySpec& array : arrays) {
-      if (array.role == ArraySpec::Role::output)
+      if (array.role == ArraySpec::Role::output) {
         require_caught(Corrupter{array}, which, "a wrong element", tried);
+      }
     }
     // A native_ function is allowed more error than the rounding makes.
-    if (common_input_type(arrays).kind == 'f' && honest.check.value_or(Check{}).tolerance < 4096)
+    if (common_input_type(arrays).kind == 'f' && honest.check.value_or(Check{}).tolerance < 4096) {
       require_caught(Rounder{common_input_type(arrays)}, which, "rounding", tried);
+    }
     if (honest.rounds.at(0).iterations > 0) {
       require_caught(Shirker{}, which, "a short loop", tried);
       CHECK(tried.contains(which.benchmark + " a short loop"));

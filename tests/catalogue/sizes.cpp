@@ -76,8 +76,9 @@ TEST_CASE("every case of the full suite's arithmetic and local memory is right" 
   Workbench workbench(pocl(), {});
   for (const Case& which : own_cases("full")) {
     const std::string category = which.category();
-    if (category.starts_with("int") || category == "fp32" || category == "fp64" || category == "local")
+    if (category.starts_with("int") || category == "fp32" || category == "fp64" || category == "local") {
       require_ok(workbench, which);
+    }
   }
 }
 
@@ -99,8 +100,9 @@ TEST_CASE("the chase visits every node once and its steps have no pattern to pre
     ref_tour_link(next.data(), tour);
     std::set<uint32_t> seen;
     std::set<uint32_t> steps;
-    for (uint32_t at = 0; seen.insert(at).second; at = next.at(at))
+    for (uint32_t at = 0; seen.insert(at).second; at = next.at(at)) {
       steps.insert((next.at(at) + nodes - at) % nodes);
+    }
     CHECK(seen.size() == nodes);
     CHECK(steps.size() > nodes / 2 - 1);
   }

@@ -13,8 +13,9 @@ Result measured(const std::string& benchmark, double value, double spread = 0.00
   result.which = {benchmark, "portable", {{"n", 4096}}};
   result.unit = "GB/s";
   result.status = Status::ok;
-  for (size_t i = 0; i < rounds; ++i)
+  for (size_t i = 0; i < rounds; ++i) {
     result.rounds.push_back({.value = value * (1 + spread * (static_cast<double>(i) - 2))});
+  }
   return result;
 }
 
@@ -59,8 +60,9 @@ TEST_CASE("each change of a case has its verdict and its exit code") {
   CHECK(pair.verdict(0, good, measured("a.b", 105)) == "improved");
   CHECK(pair.verdict(0, good, measured("a.b", 95, 0.05)) == "inconclusive");
   CHECK(pair.verdict(0, good, measured("a.c", 100)) == "added missing");
-  for (const Status status : {Status::wrong, Status::unsupported, Status::crashed})
+  for (const Status status : {Status::wrong, Status::unsupported, Status::crashed}) {
     CHECK(pair.verdict(3, good, ended("a.b", status)) == "broken");
+  }
   CHECK(pair.verdict(0, ended("a.b", Status::wrong), good) == "fixed");
   CHECK(pair.verdict(0, ended("a.b", Status::wrong), ended("a.b", Status::crashed)) == "still_failing");
   CHECK(pair.verdict(0, ended("a.b", Status::unsupported), ended("a.b", Status::unsupported)) ==

@@ -56,8 +56,9 @@ import json
 result = json.load(open('r.json'))['results'][0]
 values = sorted(round['value'] for round in result['rounds'])
 assert result['value'] == values[1] and result['interval'] == [values[0], values[2]])");
-  for (const char* part : {"triad bytes=70004", "GB/s", "±", "×", "cpu:0"})
+  for (const char* part : {"triad bytes=70004", "GB/s", "±", "×", "cpu:0"}) {
     CHECK_CONTAINS(finished.out, part);
+  }
   CHECK_CONTAINS(finished.err, "Results are in r.json");
 
   sandbox.expect(0, "clgauge run memory.triad --suite smoke --rounds 2 -d cpu:0 --set threads=1,2 -o r.json");

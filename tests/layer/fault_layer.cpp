@@ -80,21 +80,25 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room
 
 cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
   if (name == CL_DEVICE_EXTENSIONS && is("no_fp64")) return answer("cl_khr_icd", value, size);
-  if (name == CL_DEVICE_EXTENSIONS && is("twins"))
+  if (name == CL_DEVICE_EXTENSIONS && is("twins")) {
     return answer("cl_khr_fp64 cl_khr_device_uuid", value, size);
+  }
   if (name == CL_DEVICE_UUID_KHR && is("twins")) {
     return answer(std::array<cl_uchar, 16>{static_cast<cl_uchar>(device == true_order.at(0) ? 0xAA : 0xBB)},
                   value, size);
   }
-  if (name == CL_DEVICE_NAME && is("odd_name"))
+  if (name == CL_DEVICE_NAME && is("odd_name")) {
     return answer("</testsuite><b>|=1+1,\"x\" `y` \x1b[31m\n\xff", value, size);
+  }
   if (name == CL_DEVICE_TYPE && is("gpu")) return answer(cl_device_type{CL_DEVICE_TYPE_GPU}, value, size);
   if (name == CL_DRIVER_VERSION && is("new_driver")) return answer("999.1", value, size);
   if (name == CL_DEVICE_IMAGE_SUPPORT && is("no_images")) return answer(cl_bool{CL_FALSE}, value, size);
-  if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && is("small_allocations"))
+  if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && is("small_allocations")) {
     return answer(cl_ulong{1 << 20}, value, size);
-  if (name == CL_DEVICE_LOCAL_MEM_SIZE && is("small_local_memory"))
+  }
+  if (name == CL_DEVICE_LOCAL_MEM_SIZE && is("small_local_memory")) {
     return answer(cl_ulong{2048}, value, size);
+  }
   return real->clGetDeviceInfo(device, name, room, value, size);
 }
 
@@ -192,8 +196,9 @@ cl_int fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t p
 cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                     const void* from, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   const cl_uchar zero = 0;
-  if (is("zero_pages"))
+  if (is("zero_pages")) {
     return real->clEnqueueFillBuffer(queue, buffer, &zero, 1, offset, size, waits, wait_list, event);
+  }
   return real->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, wait_list, event);
 }
 

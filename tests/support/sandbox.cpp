@@ -81,7 +81,7 @@ size_t Sandbox::survivors() const {
   });
 }
 
-const Result& result_of(const Results& results, const std::string& benchmark) {
+const Result& result_of(const Results& results, std::string_view benchmark) {
   const auto found = std::ranges::find(results.results, benchmark,
                                        [](const Result& result) { return result.which.benchmark; });
   REQUIRE(found != results.results.end());

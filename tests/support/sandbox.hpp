@@ -80,7 +80,7 @@ inline std::string run_three(const std::string& more = "") {
 }
 
 /// The first result of a benchmark.
-const Result& result_of(const Results& results, const std::string& benchmark);
+const Result& result_of(const Results& results, std::string_view benchmark);
 
 /// Waits up to a minute for something that another process does.
 bool eventually(const std::function<bool()>& condition);

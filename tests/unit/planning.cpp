@@ -13,8 +13,10 @@ std::vector<std::string> labels(const std::vector<std::string>& patterns,
                                 const std::vector<std::string>& settings,
                                 const std::vector<std::string>& variants = {"portable"}) {
   std::vector<std::string> found;
-  for (const Case& which : plan_cases(load_suite("standard"), {patterns, variants, parse_settings(settings)}))
+  for (const Case& which :
+       plan_cases(load_suite("standard"), {patterns, variants, parse_settings(settings)})) {
     found.push_back(label(which));
+  }
   return found;
 }
 
@@ -45,10 +47,12 @@ TEST_CASE("numbers are read with units and stored in base units") {
   CHECK(parse_number("4.1 mb") == Value{4'100'000});
   CHECK(parse_number("1e9") == Value{1'000'000'000});
   CHECK(parse_number("0.5") == Value{0.5});
-  for (const char* text : {"", "MiB", "12 apples", "nan", "inf", "1e999", "0x10"})
+  for (const char* text : {"", "MiB", "12 apples", "nan", "inf", "1e999", "0x10"}) {
     CHECK_FALSE(parse_number(text));
-  for (const int64_t bytes : {4, 1000, 4096, 70'004, 500'000'000, 1 << 30})
+  }
+  for (const int64_t bytes : {4, 1000, 4096, 70'004, 500'000'000, 1 << 30}) {
     CHECK(parse_number(bytes_text(bytes)) == Value{bytes});
+  }
 }
 
 TEST_CASE("--set replaces an axis where it exists and several values sweep") {
@@ -105,8 +109,9 @@ TEST_CASE("a device is selected by id or backend or UUID or PCI address or name"
                             device("cpu:0", "Xeon", "cpu")};
   CHECK(chosen(devices, {"all"}) == "opencl:0 opencl:1 cuda:0 cpu:0");
   CHECK(chosen(devices, {"cpu", "opencl:0"}) == "opencl:0 cpu:0");
-  for (const char* selector : {"h100", "GPU-AB-12", "3b:00.0", "00000000:3B:00.0"})
+  for (const char* selector : {"h100", "GPU-AB-12", "3b:00.0", "00000000:3B:00.0"}) {
     CHECK(chosen(devices, {selector}) == "opencl:0 cuda:0");
+  }
   CHECK_THROWS_WITH(chosen(devices, {"opncl:0"}), doctest::Contains("Did you mean opencl:0?"));
   CHECK_THROWS_WITH(chosen(devices, {"H10O"}), doctest::Contains("Did you mean NVIDIA H100?"));
 }
@@ -114,8 +119,9 @@ TEST_CASE("a device is selected by id or backend or UUID or PCI address or name"
 TEST_CASE("devices are matched by UUID and then PCI address and then name and position") {
   const auto indices = [](const std::vector<DeviceInfo>& before, const std::vector<DeviceInfo>& after) {
     std::string text;
-    for (const auto& match : match_devices(before, after))
+    for (const auto& match : match_devices(before, after)) {
       text += match ? std::to_string(match->index) + (match->by_elimination ? "?" : "") : "-";
+    }
     return text;
   };
   const auto a = device("opencl:0", "X", "gpu", "a", "1");

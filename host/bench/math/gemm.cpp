@@ -26,8 +26,9 @@ Tiling usual_tiling(const DeviceInfo& device, size_t element) {
     return tiling.group() <= device.max_group_size &&
            tiling.local_bytes(element) <= device.local_memory_bytes;
   };
-  while (tiling.local_bytes(element) > device.local_memory_bytes && tiling.tile_k > tiling.width)
+  while (tiling.local_bytes(element) > device.local_memory_bytes && tiling.tile_k > tiling.width) {
     tiling.tile_k /= 2;
+  }
   while (!fits() && tiling.group() > 1) {
     (tiling.tile_m / tiling.item_m > tiling.tile_n / tiling.item_n ? tiling.tile_m : tiling.tile_n) /= 2;
   }
