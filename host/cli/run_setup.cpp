@@ -143,7 +143,9 @@ RunSetup set_up_run(const RunOptions& options, const os::Environment& environmen
   std::vector<Case> cases = plan_cases(suite, choice);
 
   const Discovery found = discover_for(options, environment);
-  RunSetup setup{{.run = begin_run(options, environment, found)}, select_targets(found, options.devices)};
+  // In two steps: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
+  RunSetup setup{.targets = select_targets(found, options.devices)};
+  setup.results.run = begin_run(options, environment, found);
   if (!options.suite && std::ranges::all_of(setup.targets, &DeviceInfo::is_cpu, &Target::info)) {
     suite = load_suite("quick");
     cases = plan_cases(suite, choice);
