@@ -11,6 +11,11 @@
 
 namespace clgauge::test {
 
+void check_contains(std::string_view text, std::string_view part, int line) {
+  INFO("line " << line << ": '" << std::string(part) << "' in: " << std::string(text));
+  CHECK(text.find(part) != std::string_view::npos);
+}
+
 Sandbox::Sandbox() : environment(os::environment()) {
   fs::create_directory(path(""));
   fs::create_directory(folder_.path() / "tmp");

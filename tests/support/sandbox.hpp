@@ -23,15 +23,10 @@ fs::path source_dir();
 fs::path build_dir();
 fs::path fault_layer();
 
-/// Checks that `text` holds `part`, and shows both if it does not. `text` is worked out before the check
-/// begins, because doctest deadlocks when one assertion fails inside another.
-#define CHECK_CONTAINS(text, part)                            \
-  do {                                                        \
-    const std::string whole_text{text};                       \
-    const std::string wanted_part{part};                      \
-    INFO("'" << wanted_part << "' in: " << whole_text);       \
-    CHECK(whole_text.find(wanted_part) != std::string::npos); \
-  } while (false)
+/// Checks that `text` holds `part`, and shows both if it does not. As arguments they are worked out before
+/// the check begins: doctest deadlocks when one assertion fails inside another.
+void check_contains(std::string_view text, std::string_view part, int line);
+#define CHECK_CONTAINS(text, part) check_contains(text, part, __LINE__)
 
 struct Finished {
   int code = 0;  ///< 128 plus the signal, if one ended it.
