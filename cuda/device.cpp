@@ -177,6 +177,8 @@ class CudaDevice final : public Device {
           "cuMemsetD32Async");
   }
 
+  void wait(Lane lane) override { check(cuStreamSynchronize(stream(lane)), "cuStreamSynchronize"); }
+  void close_lanes() override { lanes_.erase(lanes_.begin() + 1, lanes_.end()); }
   void finish() override { check(cuCtxSynchronize(), "cuCtxSynchronize"); }
 
   std::optional<Seconds> time(const std::function<void()>& enqueue) override {

@@ -51,11 +51,13 @@ unpack_package() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev \
-    libfmt-dev libboost-math-dev libpugixml-dev libclblast-dev
+    libfmt-dev libboost-math-dev libpugixml-dev libpng-dev libjpeg-dev libclblast-dev libclfft-dev libvkfft-dev \
+    libfftw3-dev libfftw3-mpi-dev libopenmpi-dev openmpi-bin
 }
 
 install_test_packages() {
-  install_packages doctest-dev pocl-opencl-icd oclgrind libopenblas-dev locales python3-numpy python3-jsonschema
+  install_packages doctest-dev pocl-opencl-icd oclgrind libopenblas-dev locales python3-numpy python3-jsonschema \
+    python3-scipy python3-opencv python3-pil libssl-dev librandom123-dev
 
   # AMD's device libraries fit one release of clang. It is in their name, except on Debian 12.
   local libraries llvm

@@ -24,8 +24,6 @@
 #define XORSHIFT(v) v ^= v << 13, v ^= v >> 17, v ^= v << 5
 #define INT_BITWISE XORSHIFT(x), XORSHIFT(y)
 
-#define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
-
 typedef VECTOR(TYPE, WIDTH) V;
 typedef LANES_OF(TYPE, WIDTH) Lanes;
 

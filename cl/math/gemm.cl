@@ -7,9 +7,8 @@
 // TILE_K          depth of a slab; even, and a multiple of WIDTH
 // ITEM_M, ITEM_N  rows and columns of an item's block; multiples of WIDTH that divide the tile's sides
 // WIDTH           elements in one load
-// PATCH           columns of the patch that neighbouring items cover; divides TILE_N / ITEM_N. The squarer
-// the
-//                 patch, the fewer distinct values they read from local memory
+// PATCH           columns of the patch that neighbouring items cover; divides TILE_N / ITEM_N. The
+//                 squarer the patch, the fewer distinct values they read from local memory
 // EDGES           1 if n is not a multiple of the tile's sides and depth
 
 #define ITEMS_M (TILE_M / ITEM_M)
@@ -23,8 +22,6 @@
 // In vectors. A's slab is stored transposed, and its padding spreads those stores over the banks.
 #define A_ROW (TILE_M / WIDTH + 1)
 #define B_ROW (TILE_N / WIDTH)
-
-#define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
 typedef VECTOR(REAL, WIDTH) V;
 typedef LANES_OF(REAL, WIDTH) Lanes;

@@ -31,6 +31,14 @@ inline float mad(float a, float b, float c) { return fma(a, b, c); }
 inline double mad(double a, double b, double c) { return fma(a, b, c); }
 
 inline uint atomic_add(volatile uint* to, uint value) { return atomicAdd(const_cast<uint*>(to), value); }
+inline uint atomic_inc(volatile uint* to) { return atomic_add(to, 1); }
+inline uint atomic_xchg(volatile uint* to, uint value) { return atomicExch(const_cast<uint*>(to), value); }
+
+inline int clamp(int x, int low, int high) { return min(max(x, low), high); }
+inline uint clz(uint x) { return __clz(x); }
+inline uint mul_hi(uint a, uint b) { return __umulhi(a, b); }
+inline uint rotate(uint x, uint bits) { return __funnelshift_l(x, x, bits); }
+inline uint bitselect(uint a, uint b, uint mask) { return (a & ~mask) | (b & mask); }
 
 inline float native_divide(float a, float b) { return __fdividef(a, b); }
 inline float native_sqrt(float x) { return sqrtf(x); }
@@ -150,5 +158,17 @@ VECTORS_OF(double)
 #define float4 Vec_float4
 #define double2 Vec_double2
 #define double4 Vec_double4
+
+inline uchar4 as_uchar4(uint word) { return make_uchar4(word, word >> 8, word >> 16, word >> 24); }
+inline uint as_uint(uchar4 bytes) { return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24; }
+inline float4 convert_float4(uchar4 bytes) {
+  float4 floats;
+  floats.x = bytes.x, floats.y = bytes.y, floats.z = bytes.z, floats.w = bytes.w;
+  return floats;
+}
+inline uchar4 convert_uchar4_sat_rte(float4 floats) {
+  const auto byte = [](float value) { return min(__float2uint_rn(value), 255u); };
+  return make_uchar4(byte(floats.x), byte(floats.y), byte(floats.z), byte(floats.w));
+}
 
 #include "prelude/vectors.h"

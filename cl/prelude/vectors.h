@@ -1,4 +1,6 @@
-// Vectors whose type and width are kernel parameters. A width of 1 is the scalar itself.
+// Unrolled loops, and vectors whose type and width are kernel parameters. A width of 1 is the scalar itself.
+
+#define FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)

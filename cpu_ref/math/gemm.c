@@ -2,9 +2,8 @@
 
 #include <math.h>
 
+#include "../extent.h"
 #include "../vectorized.h"
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 // The oracle makes C in blocks only so that its sums stay in the cache.
 enum { oracle_rows = 32, oracle_columns = 128 };

@@ -1,10 +1,9 @@
 #include "stream.h"
 
+#include "../extent.h"
 #include "../vectorized.h"
 
 enum { block_words = 4096 };
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 // Repeats a statement for `n` addresses `at`. The loop for neighbouring words stands apart to be vectorised.
 #define FOR_WORDS(n, stride, statement)                                   \

@@ -45,6 +45,8 @@ struct RunOptions {
   std::optional<uint64_t> rounds;
   std::optional<uint64_t> seed;
   double timeout_seconds = default_timeout_seconds;
+  std::string input;
+  std::string mpi_launcher;
   std::string kernel_dir;
   std::string dump_dir;
   std::optional<std::string> output;

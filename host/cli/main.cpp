@@ -108,12 +108,16 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   add_number<uint64_t>(command, "--seed", options.seed, 0, (uint64_t{1} << 53) - 1, "N",
                        "Seed of the inputs and of the order (1)");
   add_timeout(command, options.timeout_seconds, "Deadline for one case in one round (120)");
+  command.add_option("--input", options.input, "A PNG or JPEG for the image benchmarks, or any file for string")
+      ->type_name("FILE");
+  command.add_option("--mpi-launcher", options.mpi_launcher, "What starts MPI ranks; it is given -n RANKS (mpiexec)")
+      ->type_name("COMMAND");
   command.add_option("--kernel-dir", options.kernel_dir, "Kernel files to use in place of clgauge's own")
       ->type_name("DIR");
   command.add_option("--dump", options.dump_dir, "Write inputs and outputs as DIR/<case>/<buffer>.npy")
       ->type_name("DIR");
   add_optional(command, "-o,--output", options.output, "FILE",
-               "The results file (clgauge-<host>-<time>.json)");
+               "The results file; %h is the host and %r the rank (clgauge-<host>-<time>.json)");
 }
 
 void add_compare_options(CLI::App& command, CompareOptions& options) {

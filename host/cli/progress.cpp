@@ -10,9 +10,16 @@
 
 namespace clgauge {
 
-void Progress::expect(const Result& result, uint64_t rounds, const std::string& side) {
-  tasks_[&result].side = side;
-  tasks_[&result].rounds_left = rounds;
+void Progress::expect(const Campaign& campaign, const std::string& side) {
+  sides_[&campaign] = side;
+  std::erase_if(tasks_, [&](const auto& task) { return task.second.side == side; });
+  for (const Result& result : campaign.results().results) tasks_[&result] = {side, campaign.rounds_left(result)};
+}
+
+void Progress::replanned(const Campaign& campaign) {
+  const std::string side = sides_[&campaign];
+  say(side + "The next stage starts from the best settings so far");
+  expect(campaign, side);
 }
 
 void Progress::erase_bar() {

@@ -4,19 +4,21 @@
 #include <string>
 
 #include "report/text_table.hpp"
-#include "run/supervisor.hpp"
+#include "run/campaign.hpp"
 
 namespace clgauge {
 
 /// Shows a run on stderr: a line for each result as it first arrives, and on a terminal a bar with the time
 /// left.
-class Progress final : public Listener {
+class Progress final : public Display {
  public:
   Progress() = default;
   ~Progress() override { erase_bar(); }
 
+  /// Announces the rounds that a campaign lacks. `side` begins each of its lines.
+  void expect(const Campaign& campaign, const std::string& side);
   /// Announces that this many rounds of a case are to come.
-  void expect(const Result& result, uint64_t rounds, const std::string& side = "");
+  void expect(const Result& result, uint64_t rounds) { tasks_[&result].rounds_left = rounds; }
   void say(const std::string& line);
   void erase_bar();
 
@@ -24,6 +26,7 @@ class Progress final : public Listener {
   void tick() override;
   void finished(const Result& result) override;
   void warn(const std::string& text) override;
+  void replanned(const Campaign& campaign) override;
 
  private:
   struct Task {
@@ -36,6 +39,7 @@ class Progress final : public Listener {
 
   Screen screen_ = Screen::of(stderr);
   std::map<const Result*, Task> tasks_;
+  std::map<const Campaign*, std::string> sides_;
   size_t done_ = 0;
   std::string current_;
   std::string current_round_;

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "core/result.hpp"
 #include "run/discovery.hpp"
+#include "run/plan.hpp"
 
 namespace clgauge {
 
@@ -28,7 +29,16 @@ RunSetup set_up_resume(const RunOptions& options, const os::Environment& environ
 /// Whether `-d` asks for this device in particular.
 bool is_named(const DeviceInfo& device, const RunOptions& options);
 
-/// The file that `-o` names, or a new one in the current folder. Throws InputError if it cannot be written.
-std::filesystem::path choose_output(const std::optional<std::string>& named);
+// What the three have in common.
+
+Choice choice_of(const RunOptions& options);
+std::string kernel_dir_of(const RunOptions& options);
+/// `cpu:0` is there for the speed-ups, for which one round is enough.
+uint64_t rounds_for(const DeviceInfo& device, const RunOptions& options, uint64_t usual);
+Discovery discover_for(const std::vector<std::string>& selectors, const RunOptions& options,
+                       const os::Environment& environment);
+RunInfo begin_run(const RunOptions& options, const os::Environment& environment, const Discovery& found);
+/// A file may have been edited, or come from a release with other axes.
+bool is_runnable(const Case& which);
 
 }  // namespace clgauge

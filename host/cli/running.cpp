@@ -1,6 +1,6 @@
 #include "cli/running.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
 
@@ -8,6 +8,7 @@
 #include "core/results_file.hpp"
 #include "core/text.hpp"
 #include "os/terminal.hpp"
+#include "run/mpi_launcher.hpp"
 
 namespace clgauge {
 namespace fs = std::filesystem;
@@ -28,6 +29,14 @@ std::string tally(const Results& results) {
   return parts.empty() ? "No case of the selection runs on these devices; ended" : join(parts, ", ");
 }
 
+std::string with_host_and_rank(std::string name, const std::string& rank) {
+  for (size_t at = name.find('%'); at != std::string::npos; at = name.find('%', at + 1)) {
+    if (name[at + 1] == 'h') name.replace(at, 2, os::host_name());
+    if (name[at] == '%' && name[at + 1] == 'r') name.replace(at, 2, rank);
+  }
+  return name;
+}
+
 /// The results are still in memory, and another disk may have room.
 void rescue(const Results& results, const fs::path& output, Progress& progress) {
   try {
@@ -43,6 +52,22 @@ void rescue(const Results& results, const fs::path& output, Progress& progress) 
 
 }  // namespace
 
+fs::path choose_output(const std::optional<std::string>& named) {
+  const auto rank = mpi::launcher_rank(os::environment());
+  const std::string stem = fmt::format("clgauge-{}{}-{:%Y%m%d-%H%M%S}", os::host_name(), rank ? "-" + *rank : "",
+                                       fmt::localtime(std::time(nullptr)));
+  fs::path path = named ? with_host_and_rank(*named, rank.value_or("0")) : stem + ".json";
+  for (int copy = 2; !named && fs::exists(path); ++copy) path = fmt::format("{}-{}.json", stem, copy);
+  try {
+    // Nobody can make a folder on every node beforehand.
+    if (named && path != *named && path.has_parent_path()) fs::create_directories(path.parent_path());
+    os::require_replaceable(path);
+  } catch (const std::system_error& error) {
+    throw InputError(std::string(error.what()) + ". Name another file with -o");
+  }
+  return path;
+}
+
 Campaign::Options campaign_options(const RunOptions& options, const fs::path& output,
                                    const os::TempFolder& store) {
   fs::path dump_dir;
@@ -55,13 +80,13 @@ Campaign::Options campaign_options(const RunOptions& options, const fs::path& ou
       throw InputError("--dump: cannot write in " + options.dump_dir + ": " + error.code().message());
     }
   }
-  return {output, Seconds{options.timeout_seconds}, dump_dir, store.path()};
+  return {output, Seconds{options.timeout_seconds}, dump_dir, store.path(), options.mpi_launcher};
 }
 
 void announce(const Campaign& campaign, Progress& progress, const std::string& side) {
   const Results& results = campaign.results();
   for (const auto& warning : results.run.warnings) progress.warn(side + warning);
-  for (const Result& result : results.results) progress.expect(result, campaign.rounds_left(result), side);
+  progress.expect(campaign, side);
   for (const DeviceInfo& device : results.devices) {
     const auto cases = static_cast<size_t>(std::ranges::count(results.results, device.id, &Result::device));
     if (cases == 0) continue;

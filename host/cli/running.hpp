@@ -11,6 +11,9 @@
 
 namespace clgauge {
 
+/// The file that `-o` names, or a new one in the current folder. Throws InputError if it cannot be written.
+std::filesystem::path choose_output(const std::optional<std::string>& named);
+
 /// Makes the folder for `--dump`. Throws InputError if it cannot.
 Campaign::Options campaign_options(const RunOptions& options, const std::filesystem::path& output,
                                    const os::TempFolder& store);

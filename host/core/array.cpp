@@ -10,7 +10,7 @@ namespace clgauge {
 size_t Array::guard_bytes() const { return is_output() ? 4096 : 0; }
 
 size_t Array::allocated_bytes() const {
-  return is_output() ? (spec_.bytes() + 3) / 4 * 4 + 2 * guard_bytes() : spec_.bytes();
+  return is_input() ? spec_.bytes() : (spec_.bytes() + 3) / 4 * 4 + 2 * guard_bytes();
 }
 
 std::span<const std::byte> Array::contents() {
@@ -31,14 +31,15 @@ void Array::place(size_t copies) {
   for (active_ = 0; active_ < copies; ++active_) {
     if (spec_.place == Place::image) {
       const auto& sides = spec_.shape.sides;
-      copies_.push_back({workbench_->device().make_image(sides.at(1) / 4, sides[0], contents()), nullptr});
+      const size_t width = spec_.shape.count() / sides[0] / 4;
+      copies_.push_back({workbench_->device().make_image(width, sides[0], contents()), nullptr});
       continue;
     }
     copies_.push_back(allocate());
-    if (is_output()) {
-      poison();
-    } else {
+    if (is_input()) {
       workbench_->write(*copies_.back().whole, 0, contents());
+    } else {
+      poison();
     }
   }
   active_ = 0;

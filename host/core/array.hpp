@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -10,17 +11,19 @@
 
 namespace clgauge {
 
-/// An array's extent: a count, or rows and columns.
+/// An array's extent: a count, or the sides from the slowest to the fastest.
 struct Shape {
   Shape(size_t count) : sides{count} {}  // NOLINT(google-explicit-constructor): a count is the usual shape.
   Shape(size_t rows, size_t columns) : sides{rows, columns} {}
+  Shape(size_t rows, size_t columns, size_t parts) : sides{rows, columns, parts} {}
 
-  size_t count() const { return sides.size() == 1 ? sides[0] : sides[0] * sides[1]; }
+  size_t count() const { return std::accumulate(sides.begin(), sides.end(), size_t{1}, std::multiplies{}); }
   std::vector<size_t> sides;
 };
 
 struct ArraySpec {
-  enum class Role { input, output };
+  /// Scratch holds what one kernel of a launch leaves for the next. It is poisoned, and never compared.
+  enum class Role { input, output, scratch };
 
   std::string name;
   Role role;
@@ -30,6 +33,8 @@ struct ArraySpec {
   std::string key;   ///< Of an input: all that its contents depend on.
   Store::Make make;  ///< Of an input.
 
+  /// Rows, columns and RGBA8.
+  bool is_picture() const { return type == scalar_of<uint8_t> && shape.sides.size() == 3; }
   size_t bytes() const { return shape.count() * type.bytes; }
 };
 
@@ -40,13 +45,14 @@ class Array {
   Array(ArraySpec spec, Workbench* workbench) : spec_(std::move(spec)), workbench_(workbench) {}
 
   const ArraySpec& spec() const { return spec_; }
+  bool is_input() const { return spec_.role == ArraySpec::Role::input; }
   bool is_output() const { return spec_.role == ArraySpec::Role::output; }
   /// The size of one allocation: an output has a guard zone on each side.
   size_t allocated_bytes() const;
 
   /// An input's data.
   std::span<const std::byte> contents();
-  /// Makes that many equal copies in the array's place: inputs filled, outputs poisoned.
+  /// Makes that many equal copies in the array's place: inputs filled, the others poisoned.
   void place(size_t copies);
   /// Moves on to the next copy.
   void rotate() { active_ = (active_ + 1) % copies_.size(); }
@@ -60,7 +66,7 @@ class Array {
   /// The active copy, if it is in host memory; else null.
   std::byte* host() const;
 
-  /// Poisons the active copy of an output, and makes sure that the device did so.
+  /// Poisons the active copy, and makes sure that the device did so.
   void poison();
   /// Hands the active copy of an output to `reader`, in pieces.
   void read(const Workbench::Reader& reader) const;
@@ -94,6 +100,8 @@ class Buffer {
     const std::byte* placed = array_->host();
     return reinterpret_cast<const T*>(placed != nullptr ? placed : array_->contents().data());
   }
+  /// An output that lies in host memory, for a launch to write.
+  T* writable() const { return reinterpret_cast<T*>(array_->host()); }
   size_t size() const { return array_->spec().shape.count(); }
   Array& array() const { return *array_; }
 

@@ -5,12 +5,16 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 
 namespace clgauge {
 namespace {
 
 constexpr size_t longest_series = 4096;
+
+/// Other bytes would not survive in a results file.
+bool is_utf8(std::string_view text) { return from_json<std::string>(to_json_line(text), "a setting") == text; }
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   const auto number = parse_number(trimmed(text));
@@ -49,9 +53,21 @@ Axis Axis::count(std::string name, int64_t usual, Range range) {
 }
 
 Axis Axis::bytes(std::string_view usual, int64_t element_bytes) {
-  Axis axis{.name = "bytes", .range = Range{element_bytes, 1LL << 40, element_bytes}, .in_bytes = true};
+  return size("bytes", usual, {element_bytes, 1LL << 40, element_bytes});
+}
+
+Axis Axis::size(std::string name, std::string_view usual, Range range) {
+  Axis axis{.name = std::move(name), .range = range, .in_bytes = true};
   axis.usual = axis.parse(usual).front();
   return axis;
+}
+
+Axis Axis::real(std::string name, Value usual, double min, double max) {
+  return {.name = std::move(name), .usual = std::move(usual), .reals = {{min, max}}};
+}
+
+Axis Axis::text(std::string name, std::string usual, size_t longest) {
+  return {.name = std::move(name), .usual = std::move(usual), .longest_text = longest};
 }
 
 Axis Axis::choice(std::string name, std::vector<Value> choices) {
@@ -65,6 +81,10 @@ Axis Axis::kernel_parameter(std::string name) { return count(std::move(name), 1,
 
 bool Axis::accepts(const Value& value) const {
   if (std::ranges::find(choices, value) != choices.end()) return true;
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return !text->empty() && text->size() <= longest_text && is_utf8(*text);
+  }
+  if (reals) return real_of(value) >= (*reals)[0] && real_of(value) <= (*reals)[1];
   const auto* number = std::get_if<int64_t>(&value);
   return range && number != nullptr && *number >= range->min && *number <= range->max &&
          *number % range->multiple == 0;
@@ -76,7 +96,18 @@ Axis Axis::quiet() const {
   return axis;
 }
 
+Axis Axis::or_else(Value value) const {
+  Axis axis = *this;
+  axis.choices.push_back(std::move(value));
+  return axis;
+}
+
 std::vector<Value> Axis::parse(std::string_view list) const {
+  if (longest_text > 0) {
+    if (accepts(std::string(list))) return {std::string(list)};
+    const std::string fault = is_utf8(list) ? counted(list.size(), "byte") + " long" : "in another encoding";
+    throw InputError(fmt::format("{} cannot be {}; allowed: {}", name, fault, allowed()));
+  }
   std::vector<Value> values;
   for (const auto& raw : split(list, ',')) {
     const std::string item = trimmed(raw);
@@ -105,6 +136,8 @@ std::string Axis::allowed() const {
     parts.push_back(text_of(range->min) + " to " + text_of(range->max));
     if (range->multiple > 1) parts.back() += fmt::format(" in multiples of {}", range->multiple);
   }
+  if (reals) parts.push_back(fmt::format("{} to {}", (*reals)[0], (*reals)[1]));
+  if (longest_text > 0) parts.push_back(fmt::format("1 to {} bytes of UTF-8 text", longest_text));
   for (const auto& value : choices) parts.push_back(text_of(value));
   return join(parts, ", ");
 }

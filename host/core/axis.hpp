@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ struct Axis {
   std::string name;
   Value usual;  ///< The value where neither a suite nor the user gives one.
   std::optional<Range> range;
+  std::optional<std::array<double, 2>> reals;  ///< Any number from the first to the second.
+  size_t longest_text = 0;                     ///< If not 0, any UTF-8 text of up to this many bytes.
   std::vector<Value> choices;
   bool in_bytes = false;
   bool hidden_when_usual = false;
@@ -26,6 +29,11 @@ struct Axis {
   static Axis count(std::string name, int64_t usual, Range range);
   /// The axis `bytes`, in whole elements of `element_bytes`.
   static Axis bytes(std::string_view usual, int64_t element_bytes);
+  /// A count that is written in units of bytes.
+  static Axis size(std::string name, std::string_view usual, Range range);
+  static Axis real(std::string name, Value usual, double min, double max);
+  /// Its values are literal: never split at commas, trimmed or read as numbers.
+  static Axis text(std::string name, std::string usual, size_t longest);
   /// The first choice is the usual one.
   static Axis choice(std::string name, std::vector<Value> choices);
   /// `timing`: the kernel alone, or the total with allocation and transfers. The harness does the rest.
@@ -35,6 +43,8 @@ struct Axis {
 
   /// The same axis, left out of labels while it has its usual value.
   Axis quiet() const;
+  /// The same axis, with a further value.
+  Axis or_else(Value value) const;
 
   /// Reads `V1,V2,...`, where an item may be a series: `1..33`, `0..64+16` or `4KiB..1GiB*4`.
   /// Throws InputError with what is allowed.

@@ -15,6 +15,16 @@ std::vector<Benchmark>& registry() {
 
 }  // namespace
 
+Axis threads_axis(size_t spare) {
+  return Axis::count("threads", static_cast<int64_t>(std::max(os::core_count(), spare + 1) - spare), {1, 1024});
+}
+
+Variant Variant::mpi() {
+  Axis ranks = threads_axis();
+  ranks.name = "ranks";
+  return library("mpi", "cpu", {ranks});
+}
+
 bool Variant::runs_on(std::string_view backend) const {
   return std::ranges::find(backends, backend) != backends.end();
 }
@@ -46,6 +56,7 @@ bool Benchmark::accepts(const Case& which) const {
     const auto param = rest.extract(axis.name);
     if (!param || !axis.accepts(param.mapped())) return false;
   }
+  if (input != nullptr) rest.erase(input_param);
   const auto is_parameter = [](const auto& param) {
     return is_kernel_parameter(param.first) && Axis::kernel_parameter(param.first).accepts(param.second);
   };
@@ -53,11 +64,12 @@ bool Benchmark::accepts(const Case& which) const {
 }
 
 Registration::Registration(Benchmark benchmark) {
-  benchmark.variants.insert(benchmark.variants.begin(), {.name = "portable"});
+  if (benchmark.find_variant("portable") == nullptr) {
+    benchmark.variants.insert(benchmark.variants.begin(), {.name = "portable"});
+  }
   if (benchmark.opencl_only) benchmark.variants.front().backends = {"opencl"};
   if (benchmark.has_reference) {
-    const auto threads = Axis::count("threads", static_cast<int64_t>(os::core_count()), {1, 1024});
-    benchmark.variants.push_back({.name = "reference", .backends = {"cpu"}, .axes = {threads}});
+    benchmark.variants.push_back({.name = "reference", .backends = {"cpu"}, .axes = {threads_axis()}});
   }
   const auto place = std::ranges::upper_bound(registry(), benchmark.id, {}, &Benchmark::id);
   registry().insert(place, std::move(benchmark));
@@ -70,11 +82,24 @@ const Benchmark* find_benchmark(std::string_view id) {
   return found == catalogue().end() ? nullptr : &*found;
 }
 
+Case problem_of(const Case& which) {
+  Case problem{which.benchmark, "", which.params};
+  std::erase_if(problem.params,
+                [](const auto& param) { return param.first == "threads" || is_kernel_parameter(param.first); });
+  if (const Benchmark* benchmark = find_benchmark(which.benchmark)) {
+    for (const Variant& variant : benchmark->variants) {
+      for (const Axis& axis : variant.axes) problem.params.erase(axis.name);
+    }
+  }
+  return problem;
+}
+
 std::string params_label(const Case& which) {
   Params rest = which.params;
   std::vector<std::string> words;
   if (const Benchmark* benchmark = find_benchmark(which.benchmark)) {
-    for (const Axis& axis : benchmark->axes) {
+    const Variant* variant = benchmark->find_variant(which.variant);
+    for (const Axis& axis : variant != nullptr ? benchmark->axes_of(*variant) : benchmark->axes) {
       const auto param = rest.extract(axis.name);
       if (!param || (axis.hidden_when_usual && param.mapped() == axis.usual)) continue;
       words.push_back(axis.name + "=" + axis.text_of(param.mapped()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,9 @@ namespace units {
 constexpr Unit gigabytes{"GB/s", 1e9, true};
 constexpr Unit gigaflops{"GFLOP/s", 1e9, true};
 constexpr Unit gigaops{"GOP/s", 1e9, true};
+constexpr Unit gigapixels{"Gpixel/s", 1e9, true};
+constexpr Unit gigahashes{"Ghash/s", 1e9, true};
+constexpr Unit gigasamples{"Gsample/s", 1e9, true};
 constexpr Unit nanoseconds{"ns", 1e-9, false};
 constexpr Unit microseconds{"us", 1e-6, false};
 constexpr Unit milliseconds{"ms", 1e-3, false};
@@ -38,13 +42,25 @@ struct Variant {
   std::vector<std::string> backends = {"opencl", "cuda"};
   /// A backend supplies the launch (see core/library.hpp), in place of the host file's.
   bool from_library = false;
+  /// They say how the problem is solved. The benchmark's own axes say what it is.
   std::vector<Axis> axes;
 
-  static Variant library(std::string name, std::string backend) {
-    return {.name = std::move(name), .backends = {std::move(backend)}, .from_library = true};
+  static Variant library(std::string name, std::string backend, std::vector<Axis> axes = {}) {
+    return {std::move(name), {std::move(backend)}, true, std::move(axes)};
   }
+  /// The variant `mpi` of `cpu:0`, which runs on `ranks` processes.
+  static Variant mpi();
   bool runs_on(std::string_view backend) const;
 };
+
+/// The axis `threads`, which usually takes all the cores but `spare`.
+Axis threads_axis(size_t spare = 0);
+
+/// The param that holds the hash of a case's `--input`.
+constexpr const char* input_param = "input";
+/// Reads the file of `--input`, and returns `input_param` and the values that the file gives to axes. Throws
+/// InputError if it is of no use.
+using InputReader = Params (*)(const std::filesystem::path&);
 
 /// Sweeps, each written as `axis=V1,V2 axis=V`. An axis that a sweep leaves out has its usual value.
 using Preset = std::vector<std::string>;
@@ -57,7 +73,8 @@ struct Benchmark {
   int revision = 1;
   Unit unit;
   std::vector<Axis> axes;
-  /// Variants besides `portable` and `reference`; registering adds those two.
+  InputReader input = nullptr;  ///< Null unless the benchmark takes `--input`.
+  /// Variants besides `portable` and `reference`, which registering adds. To give `portable` axes, list it first.
   std::vector<Variant> variants;
   /// False where the benchmark means nothing on `cpu:0`.
   bool has_reference = true;
@@ -87,6 +104,10 @@ struct Registration {
 /// Every benchmark, by id.
 const std::vector<Benchmark>& catalogue();
 const Benchmark* find_benchmark(std::string_view id);
+
+/// What the variants and the settings of one problem have in common: the case without its variant, the
+/// variant's axes and kernel parameters.
+Case problem_of(const Case& which);
 
 /// A case's params as a person reads them: `type=fp32 n=4096`.
 std::string params_label(const Case& which);

@@ -36,6 +36,11 @@ Value number_value(double number) {
   return number;
 }
 
+double real_of(const Value& value) {
+  const auto* whole = std::get_if<int64_t>(&value);
+  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+}
+
 std::optional<Value> parse_number(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
@@ -71,13 +76,6 @@ bool is_kernel_parameter(std::string_view name) {
 
 bool Case::operator<(const Case& other) const {
   return std::tie(benchmark, params, variant) < std::tie(other.benchmark, other.params, other.variant);
-}
-
-Params Case::problem() const {
-  Params fixed = params;
-  std::erase_if(
-      fixed, [](const auto& param) { return param.first == "threads" || is_kernel_parameter(param.first); });
-  return fixed;
 }
 
 std::string Case::file_name(std::string_view device) const {

@@ -14,6 +14,8 @@ using Value = std::variant<int64_t, double, std::string>;
 using Params = std::map<std::string, Value>;
 
 Value number_value(double number);
+/// The number in a value that is not text.
+double real_of(const Value& value);
 /// Reads `4096`, `0.5`, `1e9`, `64MiB` or `500MB`, in base units.
 std::optional<Value> parse_number(std::string_view text);
 std::string to_string(const Value& value);
@@ -33,8 +35,6 @@ struct Case {
   bool operator<(const Case& other) const;
 
   std::string category() const { return benchmark.substr(0, benchmark.find('.')); }
-  /// The params that fix the problem, without those that only say how it is solved.
-  Params problem() const;
   /// A name for the case on a device that any file system accepts.
   std::string file_name(std::string_view device) const;
 };

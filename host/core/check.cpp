@@ -54,10 +54,11 @@ void Comparison::add_elements(const T* actual, size_t count) {
   const size_t base = compared_;
   const double limit = tolerance_.limit;
   size_t wrong = 0;
+  size_t inexact = 0;
   size_t unwritten = 0;
   double worst = worst_error_;
 
-#pragma omp parallel for schedule(static) reduction(+ : wrong, unwritten) \
+#pragma omp parallel for schedule(static) reduction(+ : wrong, inexact, unwritten) \
     reduction(max : worst) if (count > block_elements)
   for (size_t first = 0; first < count; first += block_elements) {
     const size_t last = std::min(count, first + block_elements);
@@ -69,6 +70,7 @@ void Comparison::add_elements(const T* actual, size_t count) {
       const double error = error_of(actual[i], expected[at], tolerance_);
       if (error <= limit) {
         worst = std::max(worst, error);
+        inexact += error > 0 ? 1 : 0;
       } else {
         ++wrong;
         if (is_poison(actual[i], base + i)) ++unwritten;
@@ -86,6 +88,7 @@ void Comparison::add_elements(const T* actual, size_t count) {
   }
   compared_ += count;
   wrong_ += wrong;
+  inexact_ += inexact;
   unwritten_ += unwritten;
   worst_error_ = worst;
 }
@@ -102,7 +105,16 @@ void Comparison::add_guard(std::span<const std::byte> guard, int64_t offset) {
   }
 }
 
+bool Comparison::too_many_inexact() const {
+  constexpr double by_chance = 8;  // In a tiny output, a few ties are a large share.
+  return static_cast<double>(inexact_) > tolerance_.inexact_share * static_cast<double>(compared_) + by_chance;
+}
+
 std::string Comparison::message() const {
+  if (differences_.empty()) {
+    return fmt::format("{} of the {} elements of '{}' are rounded the wrong way; {:g}% may be", inexact_,
+                       compared_, buffer_, 100 * tolerance_.inexact_share);
+  }
   const Difference& first = differences_.at(0);
   const std::string example =
       fmt::format("{}[{}] is {}, expected {}", buffer_, first.index, first.actual, first.expected);

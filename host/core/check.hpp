@@ -20,12 +20,17 @@ struct Tolerance {
   double limit = 0;
   /// If not 0, the limit counts units in the last place of the expected value, or of this if that is smaller.
   double ulp_floor = 0;
+  /// The largest share of the elements that may differ at all.
+  double inexact_share = 1;
 };
 constexpr Tolerance exact{};
 constexpr Tolerance absolute(double limit) { return {limit}; }
 constexpr Tolerance ulps(double limit, double floor = std::numeric_limits<float>::min()) {
   return {limit, floor};
 }
+/// For whole numbers that are rounded from a sum: the few that lie near a tie may go either way, and a device
+/// that truncates is wrong.
+constexpr Tolerance rounded{.limit = 1, .inexact_share = 0.02};
 
 template <class T>
 constexpr double epsilon = std::numeric_limits<T>::epsilon();
@@ -42,7 +47,7 @@ class Comparison {
   /// Memory around the output, which begins `offset` bytes from its start and must still be poison.
   void add_guard(std::span<const std::byte> guard, int64_t offset);
 
-  bool passed() const { return differences_.empty(); }
+  bool passed() const { return differences_.empty() && !too_many_inexact(); }
   /// Among the elements that passed.
   double worst_error() const { return worst_error_; }
   /// The first few.
@@ -50,6 +55,7 @@ class Comparison {
   std::string message() const;
 
  private:
+  bool too_many_inexact() const;
   template <class T>
   void add_elements(const T* actual, size_t count);
 
@@ -59,6 +65,7 @@ class Comparison {
   std::span<const std::byte> expected_;
   size_t compared_ = 0;
   size_t wrong_ = 0;
+  size_t inexact_ = 0;
   size_t unwritten_ = 0;
   double worst_error_ = 0;
   std::vector<Difference> differences_;

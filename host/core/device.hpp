@@ -70,7 +70,8 @@ class Device : public Resource {
   virtual std::unique_ptr<Memory> allocate(size_t bytes, Place place) = 0;
   /// A part of device memory, to be passed to kernels. `offset` is a multiple of 4096.
   virtual std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) = 0;
-  /// A read-only image whose pixels are four 32-bit unsigned integers. Only for a device that has images.
+  /// A read-only RGBA image: of normalised bytes, or of 32-bit integers if there are 16 bytes for each pixel.
+  /// Only for a device that has images.
   virtual std::unique_ptr<Memory> make_image(size_t /*width*/, size_t /*height*/,
                                              std::span<const std::byte> /*pixels*/) {
     throw Unsupported("the device has no images");
@@ -84,6 +85,12 @@ class Device : public Resource {
   virtual void copy(Lane lane, const Memory& to, const Memory& from, size_t bytes) = 0;
   /// `bytes` is a multiple of 4.
   virtual void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) = 0;
+  /// Makes sure that a lane's commands start, and does not wait for them.
+  virtual void flush(Lane /*lane*/) {}
+  /// Waits for one lane.
+  virtual void wait(Lane /*lane*/) { finish(); }
+  /// Gives up every lane but the first, all being idle, so that they cost the next case nothing.
+  virtual void close_lanes() {}
   /// Waits for every lane.
   virtual void finish() = 0;
 

@@ -12,6 +12,10 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct InputChanged : std::runtime_error {
+  explicit InputChanged(const std::string& path) : std::runtime_error(path + " has changed since the run began") {}
+};
+
 /// The device cannot run the case. The message names the missing feature or the limit.
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;

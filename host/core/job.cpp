@@ -49,6 +49,7 @@ Outcome execute(const Job& job, Workbench& workbench, const Observer& observer) 
     outcome.message = reason.what();
     outcome.rounds.clear();
     outcome.answer.reset();
+    outcome.accuracy.clear();
   };
   try {
     run_adapting(job, workbench, observer, outcome);

@@ -18,6 +18,7 @@ struct Job {
   /// Kernel parameters to use in place of the defaults. Those among the case's params come first.
   std::map<std::string, int64_t> kernel_parameters;
   std::string kernel_dir;
+  std::string input;
   std::string dump_dir;  ///< The case's own folder; empty for no dump.
 };
 

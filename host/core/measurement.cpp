@@ -55,14 +55,15 @@ Launch Run::Measurement::prepare(LibrarySetup setup) {
   const Stopwatch preparing;
   Launch launch = setup(*run_);
   run_->backend().finish();
-  round_.cold_start["compile"] = preparing.elapsed().count();
+  round_.cold_start["plan"] = round_.cold_start["compile"] = preparing.elapsed().count();
   return launch;
 }
 
 void Run::Measurement::poison_outputs() {
   for (Array& array : run_->arrays_) {
-    if (array.is_output()) array.poison();
+    if (!array.is_input()) array.poison();
   }
+  if (run_->poison_elsewhere_) run_->poison_elsewhere_();
 }
 
 void Run::Measurement::launch_with_transfers(const std::function<void()>& launch) {
@@ -70,20 +71,20 @@ void Run::Measurement::launch_with_transfers(const std::function<void()>& launch
     const Stopwatch watch;
     action();
     run_->backend().finish();
-    parts_[name].push_back(watch.elapsed().count());
+    run_->record_part(name, watch.elapsed());
   };
-  const auto transfer = [&](bool outputs) {
+  const auto transfer = [&](ArraySpec::Role role) {
     for (Array& array : run_->arrays_) {
-      if (array.is_output() == outputs) array.transfer();
+      if (array.spec().role == role) array.transfer();
     }
   };
   step("allocate", [&] {
     for (Array& array : run_->arrays_) array.allocate_afresh(is_last_launch_);
   });
   if (is_last_launch_) poison_outputs();  // New memory may be the last launch's, with the answer in it.
-  step("upload", [&] { transfer(false); });
+  step("upload", [&] { transfer(ArraySpec::Role::input); });
   step("kernel", launch);
-  step("download", [&] { transfer(true); });
+  step("download", [&] { transfer(ArraySpec::Role::output); });
 }
 
 void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slice)>& launch) {
@@ -100,6 +101,8 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
 
   const Sampler first_slice(device, [&] { launch_slice(0); }, false);
   round_.cold_start["first_launch"] = first_slice.once().count();
+  // The last piece may launch a further kernel, which a driver may only now compile.
+  if (pieces > 1) round_.cold_start["first_launch"] += Sampler(device, [&] { launch_slice(pieces - 1); }, false).once().count();
   const size_t fitting =
       first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
   slice_pieces = divide_up(pieces, divide_up(pieces, fitting));
@@ -112,7 +115,7 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
   if (with_transfers_) {
     launch_with_transfers(launch_all);  // It frees the guarded arrays, and touches the host's.
   }
-  parts_.clear();
+  run_->parts_.clear();
 
   const auto operation = [&] {
     if (with_transfers_) return launch_with_transfers(launch_all);
@@ -125,12 +128,14 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
                                 if (!with_transfers_) poison_outputs();
                               });
 
+  if (run_->collect_from_elsewhere_) run_->collect_from_elsewhere_();
+
   round_.work = run_->work_ * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
   round_.seconds = samples.seconds;
   round_.value = run_->benchmark_->unit.value(round_.work, median(samples.seconds));
   round_.batch = samples.batch;
   round_.timer = samples.by_events ? "event" : "host";
-  for (const auto& [name, seconds] : parts_) round_.parts[name] = median(seconds);
+  for (const auto& [name, seconds] : run_->parts_) round_.parts[name] = median(seconds);
   if (samples.events_dropped) {
     run_->note("timed by the host's clock, because the device's event times disagree with it");
   }

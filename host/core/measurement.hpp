@@ -1,9 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <string>
-#include <vector>
 
 #include "core/library.hpp"
 #include "core/run.hpp"
@@ -29,7 +26,6 @@ class Run::Measurement {
   Round round_;
   bool with_transfers_;
   bool is_last_launch_ = false;
-  std::map<std::string, std::vector<double>> parts_;
 };
 
 }  // namespace clgauge

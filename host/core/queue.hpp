@@ -50,12 +50,24 @@ class Queue {
     copy(to.array(), from.array());
   }
 
-  /// Sets an output to zeros, for a kernel that adds to it.
+  /// Copies host memory to the start of a buffer, or the start of a buffer to host memory.
+  template <class T>
+  void upload(const Buffer<T>& to, HostSpan from) const {
+    device_->upload(lane_, to.array().memory(), 0, from);
+  }
+  template <class T>
+  void download(HostSpan to, const Buffer<T>& from) const {
+    device_->download(lane_, to, from.array().memory(), 0);
+  }
+
+  /// Sets an array to zeros, for a kernel that adds to it.
   template <class T>
   void clear(const Buffer<T>& output) const {
     device_->fill(lane_, output.array().memory(), 0, output.array().spec().bytes());
   }
-  /// Waits for the device. The case must call `Run::time_on_host`.
+  void flush() const { device_->flush(lane_); }
+  /// These wait for this queue, and for the whole device. The case must call `Run::time_on_host`.
+  void wait() const { device_->wait(lane_); }
   void finish() const { device_->finish(); }
 
   /// Another queue, whose commands may overlap with this one's.

@@ -39,6 +39,12 @@ std::optional<double> Result::value() const {
   return median(round_values());
 }
 
+double Result::speed() const {
+  const auto measured = value();
+  if (!measured) return 0;
+  return higher_is_better ? *measured : 1 / *measured;
+}
+
 std::optional<std::array<double, 2>> Result::interval() const {
   if (!value()) return std::nullopt;
   return median_interval(round_values());

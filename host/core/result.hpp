@@ -28,8 +28,8 @@ struct Round {
   uint64_t batch = 1;           ///< Launches in a sample.
   uint64_t iterations = 0;      ///< A peak kernel's loop count; 0 for other kernels.
   std::string timer;            ///< `event` or `host`.
-  std::map<std::string, double> cold_start;  ///< Seconds for `context`, `compile` and `first_launch`.
-  std::map<std::string, double> parts;       ///< Seconds for the steps of a `timing=total` launch.
+  std::map<std::string, double> cold_start;  ///< Seconds for `context`, `compile`, `plan` and `first_launch`.
+  std::map<std::string, double> parts;       ///< Seconds for the steps of a launch that has several.
 };
 
 struct Check {
@@ -60,6 +60,7 @@ struct Outcome {
   std::vector<Round> rounds;
   std::optional<Check> check;
   std::optional<Value> answer;
+  std::map<std::string, double> accuracy;  ///< Of an estimate: `exact`, `error` and `standard_error`.
   std::map<std::string, int64_t> kernel_parameters;
   std::vector<KernelRecord> kernels;
   std::vector<std::string> notes;
@@ -79,9 +80,13 @@ struct Result : Outcome {
   std::string rerun;
   bool intermittent = false;  ///< It failed, and then passed alone in a fresh process.
 
+  /// Whether the case had no data, as with an empty `--input`. It has an answer, and a rate of 0.
+  bool is_empty() const { return which.params.contains("bytes") && which.params.at("bytes") == Value{0}; }
   std::vector<double> round_values() const;
   /// The median of the rounds, if the status is `ok`.
   std::optional<double> value() const;
+  /// The value, or its inverse where lower is better; 0 if there is none.
+  double speed() const;
   std::optional<std::array<double, 2>> interval() const;
   /// Takes in a further round. The first one that is not `ok` decides the status.
   void add(Outcome outcome);
@@ -102,6 +107,8 @@ struct RunInfo {
   std::map<std::string, uint64_t> rounds;  ///< Planned, by device.
   double sample_seconds = 0;
   std::string kernel_dir;
+  std::string input;         ///< The path of `--input`.
+  std::string mpi_launcher;  ///< For the record: a command from a file is never run.
   std::vector<std::string> warnings;
 };
 

@@ -85,6 +85,7 @@ void outcome_fields(const auto& io, auto& outcome) {
   io.required("status", outcome.status);
   io.optional("message", outcome.message);
   io.optional("answer", outcome.answer);
+  io.optional("accuracy", outcome.accuracy);
   io.optional("notes", outcome.notes);
   io.optional("check", outcome.check);
   io.optional("kernel_parameters", outcome.kernel_parameters);
@@ -131,6 +132,8 @@ void fields(const auto& io, MaybeConst<RunInfo> auto& run) {
   io.optional("rounds", run.rounds);
   io.optional("sample_seconds", run.sample_seconds);
   io.optional("kernel_dir", run.kernel_dir);
+  io.optional("input", run.input);
+  io.optional("mpi_launcher", run.mpi_launcher);
   io.optional("warnings", run.warnings);
 }
 

@@ -17,7 +17,9 @@ constexpr int64_t format_version = 1;
 
 void require_measured(const JsonIn& in, const Result& result) {
   if (result.status == Status::ok && result.rounds.empty()) in.reject("is ok, and has no rounds");
-  const auto plausible = [](const Round& round) { return round.value >= 1e-100 && round.value <= 1e100; };
+  const auto plausible = [&](const Round& round) {
+    return (round.value >= 1e-100 && round.value <= 1e100) || (round.value == 0 && result.is_empty());
+  };
   if (result.status == Status::ok && !std::ranges::all_of(result.rounds, plausible)) {
     in.reject("has a round whose value is not between 1e-100 and 1e100");
   }

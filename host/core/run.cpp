@@ -7,11 +7,11 @@
 #include <bit>
 #include <cmath>
 
+#include "core/dump.hpp"
 #include "core/errors.hpp"
 #include "core/host_memory.hpp"
 #include "core/library.hpp"
 #include "core/measurement.hpp"
-#include "core/npy.hpp"
 #include "core/text.hpp"
 #include "os/machine.hpp"
 
@@ -43,7 +43,9 @@ Run::Run(const Benchmark& benchmark, const Job& job, const DeviceInfo& device, O
 Run::~Run() {
   // After a failure, commands that use the arrays may still be in flight.
   try {
-    if (workbench_ != nullptr) backend().finish();
+    if (workbench_ == nullptr) return;
+    backend().finish();
+    backend().close_lanes();
   } catch (const DriverError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report.
   }
 }
@@ -51,7 +53,7 @@ Run::~Run() {
 Random Run::randomness(const std::string& name) const { return {Random{job_->seed}.bits(stable_hash(name))}; }
 
 std::string Run::problem_key(const std::string& array) const {
-  return fmt::format("{} {}", Case{benchmark_->id, array, job_->which.problem()}.file_name(""), job_->seed);
+  return fmt::format("{} {} {}", problem_of(job_->which).file_name(""), array, job_->seed);
 }
 
 Array& Run::declare_random(ArraySpec spec, Uniform range) {
@@ -65,6 +67,10 @@ Array& Run::declare_random(ArraySpec spec, Uniform range) {
 Array& Run::declare(ArraySpec spec) {
   require(spec.type != scalar_of<double> || device().fp64, "the device has no fp64");
   require(spec.place != Place::image || device().images, "the device has no images");
+  // In doubles, because the product of the sides may not fit in an integer.
+  const auto& sides = spec.shape.sides;
+  require(std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies<double>{}) < 0x1p50,
+          "the buffer '" + spec.name + "' is larger than any memory");
   Array& added = arrays_.emplace_back(std::move(spec), workbench_);
 
   size_t on_device = 0;
@@ -136,6 +142,10 @@ void Run::require(bool condition, const std::string& reason) {
   if (!condition) throw Unsupported(reason);
 }
 
+void Run::require_local(size_t bytes) const {
+  if (uses_kernels() && bytes > device().local_memory_bytes) throw LocalMemoryTooLarge(bytes, device().local_memory_bytes);
+}
+
 const Iterations& Run::iterations(uint32_t limit) {
   if (!job_->which.params.contains("ITERATIONS")) return iterations_.emplace(Iterations{.limit = limit});
   const auto fixed = axis<uint32_t>("ITERATIONS");
@@ -188,7 +198,13 @@ double Run::check(Array& output, Tolerance tolerance, const Reference<std::byte>
   output.compare(comparison);
   outcome_->check = {comparison.worst_error(), tolerance.limit, times_reference() && !reference.tuned};
   outcome_->differences = comparison.differences();
-  if (!job_->dump_dir.empty()) dump(output, comparison.passed() ? std::span<std::byte>{} : want->bytes());
+  try {
+    if (!job_->dump_dir.empty()) {
+      dump(job_->dump_dir, arrays_, output, comparison.passed() ? std::span<std::byte>{} : want->bytes());
+    }
+  } catch (const std::system_error& failure) {
+    note(std::string("the dump is incomplete: ") + failure.what());
+  }
   if (!comparison.passed()) throw WrongResult(comparison.message());
   ++outputs_checked_;
   return comparison.worst_error();
@@ -200,6 +216,7 @@ std::shared_ptr<const os::Pages> Run::expected(const Array& output,
       reference.period > 0 ? reference.period * output.spec().type.bytes : output.spec().bytes();
   const auto make = [&](std::span<std::byte> to) {
     fill_parallel(to, poison_pattern);
+    if (reference.partial) read_into(output, to);
     reference.oracle(to.data());
   };
   if (reference.shared) return workbench_->store().get(problem_key(output.spec().name), bytes, make);
@@ -208,27 +225,17 @@ std::shared_ptr<const os::Pages> Run::expected(const Array& output,
   return pages;
 }
 
-void Run::dump(const Array& output, std::span<const std::byte> expected) {
-  const std::filesystem::path folder = job_->dump_dir;
-  const auto writer = [&](const ArraySpec& spec) {
-    return NpyWriter(folder / (spec.name + ".npy"), spec.type, spec.shape.sides);
-  };
-  try {
-    std::filesystem::create_directories(folder);
-    for (Array& array : arrays_) {
-      if (!array.is_output()) writer(array.spec()).append(array.contents());
-    }
-    NpyWriter actual = writer(output.spec());
-    output.read([&](auto bytes) { actual.append(bytes); });
-    if (!expected.empty()) {
-      ArraySpec spec = output.spec();
-      spec.name += ".expected";
-      if (expected.size() != spec.bytes()) spec.shape = expected.size() / spec.type.bytes;
-      writer(spec).append(expected);
-    }
-  } catch (const std::system_error& failure) {
-    note(std::string("the dump is incomplete: ") + failure.what());
-  }
+void Run::read_into(const Array& output, std::span<std::byte> to) {
+  if (to.empty()) return;
+  output.read([&](std::span<const std::byte> piece) {
+    copy_parallel(to.data(), piece.data(), piece.size());
+    to = to.subspan(piece.size());
+  });
+}
+
+void Run::estimate(double value, double exact, double standard_error) {
+  answer(value);
+  outcome_->accuracy = {{"exact", exact}, {"error", value - exact}, {"standard_error", standard_error}};
 }
 
 void Run::require_checked() const {

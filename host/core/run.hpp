@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -39,6 +40,9 @@ struct Reference {
   size_t period = 0;
   /// Slow to make, and the same for every variant and device: it is made once in a run.
   bool shared = false;
+  /// The oracle is too slow to make every element. Those that it leaves out pass, so the benchmark must test
+  /// them in another way.
+  bool partial = false;
 };
 
 /// One round of one case, as a benchmark's host file sees it. The file declares arrays and kernels, calls
@@ -53,19 +57,33 @@ class Run {
   ~Run();
 
   const DeviceInfo& device() const { return *device_; }
+  const Case& which() const { return job_->which; }
+  /// False where the case is only described.
+  bool is_live() const { return workbench_ != nullptr; }
   const std::string& variant() const { return job_->which.variant; }
   /// True on `cpu:0`, where the reference is what is timed.
   bool times_reference() const { return variant() == "reference"; }
+  /// False for the reference and for libraries, which need none of the kernels' tables and scratch.
+  bool uses_kernels() const;
 
   template <class T>
   T axis(const std::string& name) const {
     const Value& value = job_->which.params.at(name);
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_same_v<T, Value>) {
+      return value;
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(real_of(value));
+    } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(std::get<int64_t>(value));
     } else {
       return std::get<std::string>(value);
     }
   }
+
+  bool is_fp64() const { return axis<std::string>("type") == "fp64"; }
+  /// Whether the case takes its data from the file of `--input`.
+  bool has_input_file() const { return job_->which.params.contains(input_param); }
+  const std::string& input_file() const { return job_->input; }
 
   /// Random numbers of their own for each `name`, from the run's seed.
   Random randomness(const std::string& name) const;
@@ -80,9 +98,25 @@ class Run {
   /// nothing else.
   template <class T, std::invocable<T*> Make>
   Buffer<T> input(const std::string& name, const Shape& shape, const Make& make) {
+    return input<T>(name, shape, Place::device, problem_key(name), make);
+  }
+  /// An input that several benchmarks share. `key` names all that it depends on, but for the seed.
+  template <class T, std::invocable<T*> Make>
+  Buffer<T> input(const std::string& name, const Shape& shape, Place place, const std::string& key,
+                  const Make& make) {
     const auto fill = [make](std::span<std::byte> bytes) { make(reinterpret_cast<T*>(bytes.data())); };
-    return Buffer<T>{
-        declare({name, ArraySpec::Role::input, scalar_of<T>, shape, Place::device, problem_key(name), fill})};
+    return Buffer<T>{declare({name, ArraySpec::Role::input, scalar_of<T>, shape, place,
+                              key + " " + std::to_string(job_->seed), fill})};
+  }
+  /// A small input that is already made.
+  template <class T>
+  Buffer<T> table(const std::string& name, const std::vector<T>& values) {
+    const std::string key(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+    return input<T>(name, values.size(), Place::device, key, [values](T* to) { std::ranges::copy(values, to); });
+  }
+  template <class T>
+  Buffer<T> scratch(const std::string& name, const Shape& shape, Place place = Place::device) {
+    return Buffer<T>{declare({name, ArraySpec::Role::scratch, scalar_of<T>, shape, place, {}, {}})};
   }
   template <class T>
   Buffer<T> output(const std::string& name, const Shape& shape, Place place = Place::device) {
@@ -100,11 +134,18 @@ class Run {
 
   /// Makes the case `unsupported`, for this reason, unless `condition` holds.
   static void require(bool condition, const std::string& reason);
+  /// The same, unless the device has this much local memory for the kernels.
+  void require_local(size_t bytes) const;
   /// Adds a remark to the result.
   void note(const std::string& text) { outcome_->note(text); }
 
   /// Records the case's scalar outcome.
   void answer(double value) { outcome_->answer = number_value(value); }
+
+  /// Records an answer that estimates a known value.
+  void estimate(double value, double exact, double standard_error);
+  /// For a launch that times its own steps.
+  void record_part(const std::string& name, Seconds time) { parts_[name].push_back(time.count()); }
 
   /// For a launch that waits or works on the host, which a device's events would not see.
   void time_on_host() { on_host_ = true; }
@@ -127,14 +168,28 @@ class Run {
       return [&make](std::byte* to) { make(reinterpret_cast<T*>(to)); };
     };
     return check(output.array(), tolerance,
-                 {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared});
+                 {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared, reference.partial});
   }
   template <class T, std::invocable<T*> Oracle>
   double expect(const Buffer<T>& output, Tolerance tolerance, const Oracle& oracle) {
     return expect(output, tolerance, Reference<T>{.oracle = oracle});
   }
 
+  /// A small output, after `expect`. Empty where the case is only described.
+  template <class T>
+  std::vector<T> read(const Buffer<T>& output) const {
+    std::vector<T> values(is_live() ? output.size() : 0);
+    read_into(output.array(), std::as_writable_bytes(std::span{values}));
+    return values;
+  }
+
   // For library variants and the harness.
+  /// For a launch whose output stays where the harness cannot see it. `poison` is called before the launch that
+  /// is checked, and `collect` after it.
+  void keep_output_elsewhere(std::function<void()> poison, std::function<void()> collect) {
+    poison_elsewhere_ = std::move(poison);
+    collect_from_elsewhere_ = std::move(collect);
+  }
   Array& array(const std::string& name);
   Device& backend() const { return workbench_->device(); }
   Description description() const;
@@ -147,10 +202,9 @@ class Run {
   std::string problem_key(const std::string& array) const;
   Array& declare(ArraySpec spec);
   Array& declare_random(ArraySpec spec, Uniform range);
-  bool uses_kernels() const;
+  static void read_into(const Array& output, std::span<std::byte> to);
   double check(Array& output, Tolerance tolerance, const Reference<std::byte>& reference);
   std::shared_ptr<const os::Pages> expected(const Array& output, const Reference<std::byte>& reference) const;
-  void dump(const Array& output, std::span<const std::byte> expected);
   void announce(const std::string& stage) const;
 
   const Benchmark* benchmark_;
@@ -162,6 +216,9 @@ class Run {
   std::deque<Array> arrays_;
   std::deque<Kernel> kernels_;
   std::optional<Iterations> iterations_;
+  std::map<std::string, std::vector<double>> parts_;
+  std::function<void()> poison_elsewhere_;
+  std::function<void()> collect_from_elsewhere_;
   bool defeat_caches_ = false;
   bool on_host_ = false;
   double work_ = 0;

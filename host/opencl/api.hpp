@@ -17,6 +17,8 @@ void check(cl_int code, std::string_view call);
 
 /// The handles behind the OpenCL backend's objects, for library variants.
 cl_command_queue queue_of(Device& device);
+cl_context context_of(cl_command_queue queue);
+cl_device_id device_of(cl_command_queue queue);
 cl_mem buffer_of(const Memory& memory);
 
 }  // namespace clgauge::opencl

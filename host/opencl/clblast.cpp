@@ -23,7 +23,7 @@ Launch multiply_with(Run& run, Gemm* gemm) {
 
 Launch gemm(Run& run) {
   const os::Library clblast("libclblast.so.1");
-  if (run.axis<std::string>("type") == "fp64") {
+  if (run.is_fp64()) {
     return multiply_with(run, CLGAUGE_IMPORT(clblast, CLBlastDgemm));
   }
   return multiply_with(run, CLGAUGE_IMPORT(clblast, CLBlastSgemm));

@@ -110,8 +110,9 @@ class OpenClDevice final : public Device {
       throw Unsupported(
           fmt::format("needs an image of {} x {}; the limit is {} x {}", width, height, widest, tallest));
     }
+    const cl_channel_type channel = pixels.size() == 4 * width * height ? CL_UNORM_INT8 : CL_UNSIGNED_INT32;
     auto image = create<cl::Image2D>("clCreateImage", context_, CL_MEM_READ_ONLY,
-                                     cl::ImageFormat(CL_RGBA, CL_UNSIGNED_INT32), width, height, 0, nullptr);
+                                     cl::ImageFormat(CL_RGBA, channel), width, height, 0, nullptr);
     check(queue(0).enqueueWriteImage(image, CL_TRUE, {0, 0, 0}, {width, height, 1}, 0, 0,
                                      const_cast<std::byte*>(pixels.data())),
           "clEnqueueWriteImage");
@@ -182,6 +183,17 @@ class OpenClDevice final : public Device {
     check(queue(lane).enqueueFillBuffer(handle(to), pattern, 0, bytes), "clEnqueueFillBuffer");
   }
 
+  void flush(Lane lane) override { check(queue(lane).flush(), "clFlush"); }
+
+  // On rusticl 22.3, clFinish does not wait for commands that were flushed before it.
+  void wait(Lane lane) override {
+    cl::Event marker;
+    check(queue(lane).enqueueMarkerWithWaitList(nullptr, &marker), "clEnqueueMarkerWithWaitList");
+    check(marker.wait(), "clWaitForEvents");
+  }
+
+  void close_lanes() override { queues_.resize(1); }
+
   void finish() override {
     for (const auto& lane : queues_) check(lane.finish(), "clFinish");
   }
@@ -190,8 +202,7 @@ class OpenClDevice final : public Device {
     const auto starts = mark_lanes();
     enqueue();
     const auto ends = mark_lanes();
-    // On rusticl 22.3, clFinish does not wait for commands that were flushed before it.
-    check(cl::Event::waitForEvents(ends), "clWaitForEvents");
+    check(cl::Event::waitForEvents(ends), "clWaitForEvents");  // For the reason that `wait` gives.
     finish();
     return Seconds{static_cast<double>(static_cast<int64_t>(std::ranges::max(times_of(ends)) -
                                                             std::ranges::min(times_of(starts)))) *
@@ -250,6 +261,10 @@ std::unique_ptr<Device> open_device(cl_device_id device, DeviceInfo info) {
 }
 
 cl_command_queue queue_of(Device& device) { return dynamic_cast<OpenClDevice&>(device).queue(0)(); }
+
+cl_context context_of(cl_command_queue queue) { return cl::CommandQueue(queue, true).getInfo<CL_QUEUE_CONTEXT>()(); }
+
+cl_device_id device_of(cl_command_queue queue) { return cl::CommandQueue(queue, true).getInfo<CL_QUEUE_DEVICE>()(); }
 
 cl_mem buffer_of(const Memory& memory) { return handle(memory)(); }
 

@@ -112,6 +112,27 @@ AppendFile::AppendFile(fs::path path) : path_(std::move(path)), file_(create(pat
 
 void AppendFile::append(std::string_view record) { write_all(file_, record, path_); }
 
+SeekableFile::SeekableFile(fs::path path)
+    : path_(std::move(path)), file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  struct stat facts{};
+  if (!file_ || fstat(file_.get(), &facts) != 0) throw_errno("cannot read " + path_.string());
+  if (!S_ISREG(facts.st_mode)) {
+    throw std::system_error(S_ISDIR(facts.st_mode) ? EISDIR : ESPIPE, std::generic_category(),
+                            path_.string() + " is not a regular file");
+  }
+  size_ = facts.st_size;
+}
+
+void SeekableFile::read(size_t offset, std::span<std::byte> to) const {
+  while (!to.empty()) {
+    const ssize_t count = pread(file_.get(), to.data(), to.size(), static_cast<off_t>(offset));
+    if (count == 0) errno = ENODATA;
+    if (count <= 0) throw_errno("cannot read " + path_.string());
+    to = to.subspan(count);
+    offset += count;
+  }
+}
+
 TempFolder::TempFolder() {
   const fs::path parent = fs::absolute(fs::temp_directory_path());
   remove_abandoned_folders(parent);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,20 @@ class AppendFile {
  private:
   std::filesystem::path path_;
   Descriptor file_;
+};
+
+/// A regular file, whose parts any number of threads may read. Failures are std::system_error.
+class SeekableFile {
+ public:
+  explicit SeekableFile(std::filesystem::path path);
+  size_t size() const { return size_; }
+  /// Fills all of `to`.
+  void read(size_t offset, std::span<std::byte> to) const;
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+  size_t size_ = 0;
 };
 
 /// A private folder that goes with its owner. Those that killed processes left are removed on the way.

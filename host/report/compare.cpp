@@ -27,11 +27,11 @@ bool are_comparable(const Result& before, const Result& after) {
 
 bool is_measured_twice(const CaseVerdict& pair) {
   return pair.before != nullptr && pair.after != nullptr && are_comparable(*pair.before, *pair.after) &&
-         pair.before->status == Status::ok && pair.after->status == Status::ok;
+         pair.before->status == Status::ok && pair.after->status == Status::ok && !pair.after->is_empty();
 }
 
 Verdict verdict_of_statuses(Status before, Status after) {
-  if (before == Status::ok) return Verdict::broken;
+  if (before == Status::ok) return after == Status::ok ? Verdict::incomparable : Verdict::broken;
   if (after == Status::ok) return before == Status::not_run ? Verdict::added : Verdict::fixed;
   return is_failure(before) || is_failure(after) ? Verdict::still_failing : Verdict::incomparable;
 }

@@ -14,7 +14,7 @@ namespace {
 
 using Cell = TextTable::Cell;
 
-/// The case of a result's row. `cpu:0` on all its threads shares the row of `portable`.
+/// The case of a result's row. `cpu:0` on all its threads shares the first row of `portable` on its problem.
 Case row_of(const Result& result, const Results& results) {
   Case row = result.which;
   if (row.variant != "reference") return row;
@@ -23,6 +23,9 @@ Case row_of(const Result& result, const Results& results) {
   const auto threads = row.params.find("threads");
   if (threads != row.params.end() && threads->second == Value{static_cast<int64_t>(device->compute_units)}) {
     row.params.erase(threads);
+    for (const Result& other : results.results) {
+      if (other.which.variant == "portable" && other.which.benchmark == row.benchmark && problem_of(other.which) == problem_of(row)) return other.which;
+    }
   }
   return row;
 }
@@ -39,7 +42,6 @@ class Sheet {
     }
     // Variants go under the first case of their problem.
     std::map<Case, size_t> first_of_problem;
-    const auto problem_of = [](const Case& row) { return Case{row.benchmark, "", row.problem()}; };
     for (const Case& row : rows_) first_of_problem.emplace(problem_of(row), first_of_problem.size());
     std::ranges::stable_sort(rows_, {}, [&](const Case& row) {
       return std::pair{row.benchmark, first_of_problem.at(problem_of(row))};
@@ -71,12 +73,8 @@ class Sheet {
  private:
   /// With a sweep over threads, the speed-up is over the fastest.
   void add_baseline(const Result& result) {
-    double& best = baselines_[{result.which.benchmark, "", result.which.problem()}];
-    best = std::max(best, speed_of(result));
-  }
-  static double speed_of(const Result& result) {
-    const double value = result.value().value_or(0);
-    return result.higher_is_better ? value : 1 / value;
+    double& best = baselines_[problem_of(result.which)];
+    best = std::max(best, result.speed());
   }
 
   /// One table, or several if the devices do not fit on the screen side by side.
@@ -126,15 +124,15 @@ class Sheet {
     const auto interval = result->interval();
     cells[0].text = value ? figure(*value) : to_string(result->status);
     cells[0].tint = tint_of(result->status);
-    if (value && interval && result->rounds.size() > 1) {
+    if (value && *value > 0 && interval && result->rounds.size() > 1) {
       const double percent = 50 * ((*interval)[1] - (*interval)[0]) / *value;
       cells[1].text = fmt::format("±{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
       if (percent > 5) cells[1].tint = Tint::caution;
       shows_noise_ = true;
     }
-    const auto baseline = baselines_.find({result->which.benchmark, "", result->which.problem()});
-    if (value && result->which.variant != "reference" && baseline != baselines_.end()) {
-      const double speed_up = speed_of(*result) / baseline->second;
+    const auto baseline = baselines_.find(problem_of(result->which));
+    if (value && result->which.variant != "reference" && baseline != baselines_.end() && baseline->second > 0) {
+      const double speed_up = result->speed() / baseline->second;
       cells[2].text = speed_up < 9.95 ? fmt::format("{:#.2g}×", speed_up) : fmt::format("{:.0f}×", speed_up);
       if (speed_up < 1) cells[2].tint = Tint::dim;
       shows_speed_up_ = true;

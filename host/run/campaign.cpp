@@ -7,6 +7,7 @@
 #include "run/drivers.hpp"
 #include "run/evidence.hpp"
 #include "run/plan.hpp"
+#include "run/stages.hpp"
 
 namespace clgauge {
 
@@ -35,14 +36,15 @@ void enlist(Results& results, const DeviceInfo& device, const std::vector<Case>&
   }
 }
 
-Campaign::Campaign(Results results, const std::vector<Target>& targets, Options options, Listener& display)
+Campaign::Campaign(Results results, const std::vector<Target>& targets, Options options, Display& display)
     : results_(std::move(results)),
       options_(std::move(options)),
       display_(&display),
       recorder_(options_.output, results_),
       earlier_seconds_(results_.run.duration_seconds) {
   for (const Target& target : targets) {
-    supervisors_.emplace_back(target, options_.timeout, options_.store_folder, static_cast<Listener&>(*this));
+    supervisors_.emplace_back(target, Supervisor::Options{options_.timeout, options_.store_folder, options_.mpi_launcher},
+ static_cast<Listener&>(*this));
   }
 }
 
@@ -58,14 +60,18 @@ uint64_t Campaign::rounds_left(const Result& result) const {
 }
 
 bool Campaign::run_next_round() {
+  const auto is_due = [&](const Result& result) { return rounds_left(result) > 0 && !waits_for_best(result.which); };
   std::optional<size_t> earliest;
   for (const Result& result : results_.results) {
-    if (rounds_left(result) > 0) {
-      earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
-    }
+    if (is_due(result)) earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
   }
-  return run_where(
-      [&](const Result& result) { return rounds_left(result) > 0 && result.rounds.size() == earliest; });
+  if (earliest) {
+    return run_where([&](const Result& result) { return is_due(result) && result.rounds.size() == earliest; });
+  }
+  if (!begin_next_stage(results_)) return false;
+  recorder_.invalidate();
+  display_->replanned(*this);
+  return true;
 }
 
 void Campaign::extend(const std::set<const Result*>& chosen, uint64_t multiple) {
@@ -98,6 +104,7 @@ Job Campaign::job_for(const Result& result) const {
           .sample_seconds = results_.run.sample_seconds,
           .kernel_parameters = result.kernel_parameters,
           .kernel_dir = results_.run.kernel_dir,
+          .input = results_.run.input,
           .dump_dir = dumps ? options_.dump_dir / result.which.file_name(result.device) : ""};
 }
 

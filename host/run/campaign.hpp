@@ -18,6 +18,14 @@ RunInfo describe_run(const os::Environment& environment);
 /// A result's kernel parameters, if it is given some before its first round, replace the defaults.
 void enlist(Results& results, const DeviceInfo& device, const std::vector<Case>& cases, uint64_t rounds);
 
+class Campaign;
+
+class Display : public Listener {
+ public:
+  /// The cases that are still to come have changed, and so have the addresses of all results.
+  virtual void replanned(const Campaign& campaign) = 0;
+};
+
 /// One results file in the making: it runs the rounds that the file still lacks, and saves as it goes.
 class Campaign final : private Listener {
  public:
@@ -26,16 +34,18 @@ class Campaign final : private Listener {
     Seconds timeout;
     std::filesystem::path dump_dir;
     std::filesystem::path store_folder;
+    std::string mpi_launcher;
   };
 
   /// `targets` carry the ids that `results` knows them by. Writes the file; throws InputError if it cannot.
-  Campaign(Results results, const std::vector<Target>& targets, Options options, Listener& display);
+  Campaign(Results results, const std::vector<Target>& targets, Options options, Display& display);
 
   const Results& results() const { return results_; }
   /// Rounds that the case still lacks.
   uint64_t rounds_left(const Result& result) const;
 
-  /// Runs the earliest round that is lacking, on each device in turn. Returns false if there was none.
+  /// Runs the earliest round that is lacking, on each device in turn, or else begins a study's next stage.
+  /// Returns false if nothing was left.
   bool run_next_round();
   /// Runs rounds beyond the plan, until each of these results has `multiple` times as many or has failed.
   void extend(const std::set<const Result*>& chosen, uint64_t multiple);
@@ -55,7 +65,7 @@ class Campaign final : private Listener {
 
   Results results_;
   Options options_;
-  Listener* display_;
+  Display* display_;
   Recorder recorder_;
   std::deque<Supervisor> supervisors_;
   Stopwatch running_;

@@ -54,7 +54,11 @@ std::string rerun_command(const Result& result, const RunInfo& run) {
   std::string command = fmt::format("clgauge run {} -d {} --variant {}", result.which.benchmark,
                                     result.device, result.which.variant);
   for (const auto& [name, value] : result.which.params) {
-    command += " --set " + shell_word(name + "=" + to_string(value));
+    command += name == input_param ? " --input " + shell_word(run.input)
+                                   : " --set " + shell_word(name + "=" + to_string(value));
+  }
+  if (result.which.variant == "mpi" && !run.mpi_launcher.empty()) {
+    command += " --mpi-launcher " + shell_word(run.mpi_launcher);
   }
   command += fmt::format(" --seed {} --rounds 1", run.seed);
   return run.kernel_dir.empty() ? command : command + " --kernel-dir " + shell_word(run.kernel_dir);

@@ -9,6 +9,7 @@
 #include "core/errors.hpp"
 #include "core/job.hpp"
 #include "core/text.hpp"
+#include "run/stages.hpp"
 
 namespace clgauge {
 namespace {
@@ -82,13 +83,14 @@ class Expansion {
   void add_sweep(const Benchmark& benchmark, const Variant& variant, const Settings& settings,
                  std::vector<Case>& cases) {
     std::vector<Case> some{{benchmark.id, variant.name, {}}};
-    for (const Axis& axis : benchmark.axes_of(variant)) some = cross(some, axis, settings, true);
+    for (const Axis& axis : benchmark.axes) some = cross(some, axis, settings, true);
+    for (const Axis& axis : variant.axes) some = cross(some, axis.or_else(best_value), settings, true);
     std::erase_if(some,
                   [&](const Case& which) { return benchmark.exists != nullptr && !benchmark.exists(which); });
     if (!some.empty() && std::ranges::any_of(settings, [](const auto& setting) {
           return is_kernel_parameter(setting.first);
         })) {
-      for (const Axis& axis : kernel_parameters_of(some.front())) some = cross(some, axis, settings, false);
+      for (const Axis& axis : kernel_parameters_of(with_usual_for_best(some.front()))) some = cross(some, axis, settings, false);
     }
     cases.insert(cases.end(), some.begin(), some.end());
   }
@@ -99,7 +101,7 @@ class Expansion {
     if (!always && !settings.contains(axis.name)) return cases;
     std::vector<Value> values{axis.usual};
     try {
-      if (settings.contains(axis.name)) values = axis.parse(settings.at(axis.name));
+      if (settings.contains(axis.name)) values = values_of(axis, settings.at(axis.name));
     } catch (const InputError& error) {
       throw InputError(cases.front().benchmark + ": " + printable(error.what()));
     }
@@ -155,11 +157,15 @@ Settings parse_settings(const std::vector<std::string>& assignments) {
     if (equals == std::string::npos || equals == 0) {
       throw InputError("--set takes AXIS=V1,V2, such as bytes=64MiB; not '" + printable(assignment) + "'");
     }
-    const auto [setting, is_new] =
-        settings.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
-    if (!is_new) setting->second += "," + assignment.substr(equals + 1);
+    settings[assignment.substr(0, equals)].push_back(assignment.substr(equals + 1));
   }
   return settings;
+}
+
+std::vector<Value> values_of(const Axis& axis, const std::vector<std::string>& lists) {
+  std::vector<Value> values;
+  for (const auto& list : lists) std::ranges::move(axis.parse(list), std::back_inserter(values));
+  return values;
 }
 
 std::vector<const Benchmark*> match_benchmarks(const std::vector<std::string>& patterns) {

@@ -22,6 +22,9 @@ struct Choice {
 /// Reads the arguments of `--set`.
 Settings parse_settings(const std::vector<std::string>& assignments);
 
+/// The values of one setting. Throws InputError for one that the axis does not take.
+std::vector<Value> values_of(const Axis& axis, const std::vector<std::string>& lists);
+
 /// The benchmarks that the patterns name; all of them for no pattern.
 /// Throws InputError, with the nearest names, for a pattern that names none.
 std::vector<const Benchmark*> match_benchmarks(const std::vector<std::string>& patterns);

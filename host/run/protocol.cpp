@@ -10,6 +10,7 @@ void fields(const auto& io, MaybeConst<Job> auto& job) {
   io.required("sample_seconds", job.sample_seconds);
   io.required("kernel_parameters", job.kernel_parameters);
   io.required("kernel_dir", job.kernel_dir);
+  io.required("input", job.input);
   io.required("dump_dir", job.dump_dir);
 }
 

@@ -19,6 +19,8 @@ class Recorder {
 
   /// Returns a complaint the first time that a write fails. The run goes on, as the disk may be freed.
   std::optional<std::string> record(const Result& changed);
+  /// The set of cases has changed, which a journal cannot say.
+  void invalidate() { replacing_took_ = {}; }
   /// Writes the file for the last time. Throws std::system_error if it cannot.
   void finish();
 

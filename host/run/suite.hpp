@@ -7,8 +7,8 @@
 
 namespace clgauge {
 
-/// Values for axes and kernel parameters, each as `--set` takes them: `bytes` -> `1MiB,2MiB`.
-using Settings = std::map<std::string, std::string>;
+/// Values for axes and kernel parameters, as one or more `--set` options give them: `bytes` -> `1MiB,2MiB`.
+using Settings = std::map<std::string, std::vector<std::string>>;
 
 /// A suite file: which cases to run, and how thoroughly.
 struct Suite {

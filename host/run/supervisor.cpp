@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "core/benchmark.hpp"
 #include "core/device_match.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "run/mpi_launcher.hpp"
 
 namespace clgauge {
 namespace {
@@ -15,7 +17,7 @@ void shuffle(std::vector<Result*>& results, uint64_t seed) {
   std::map<const Result*, std::array<uint64_t, 3>> ranks;
   for (const Result* result : results) {
     const Case& which = result->which;
-    ranks[result] = {rank({which.benchmark, "", {}}), rank({which.benchmark, "", which.problem()}),
+    ranks[result] = {rank({which.benchmark, "", {}}), rank(problem_of(which)),
                      rank(which)};
   }
   std::ranges::sort(results, {}, [&](const Result* result) { return ranks.at(result); });
@@ -32,7 +34,7 @@ void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, 
       result->message = loss_;
     } else {
       const Job job = job_for(*result);
-      result->add(worker_->run(job, timeout_));
+      result->add(run(job));
       if (is_failure(result->status)) pin_blame(*result, job);
     }
     listener_->finished(*result);
@@ -40,12 +42,18 @@ void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, 
   close_worker();
 }
 
+Outcome Supervisor::run(const Job& job) {
+  if (job.which.variant != "mpi") return worker_->run(job, options_.timeout);
+  return mpi::run_on_ranks(job, options_.store_folder, options_.mpi_launcher, target_.driver.environment, options_.timeout,
+                           [this] { listener_->tick(); });
+}
+
 /// An earlier case may have damaged the process, so the suspect gets one to itself.
 void Supervisor::pin_blame(Result& result, Job job) {
   worker_.reset();
   if (!start_worker()) return;
   job.dump_dir.clear();  // The dump of the failure is the one to keep.
-  const Outcome alone = worker_->run(job, timeout_);
+  const Outcome alone = run(job);
   worker_.reset();
   result.intermittent = alone.status == Status::ok;
   if (result.intermittent) {
@@ -77,18 +85,18 @@ std::optional<std::string> Supervisor::try_start() {
   } catch (const std::system_error& error) {
     return error.what();
   }
-  const protocol::Reply listing = worker_->list_devices(start_timeout(timeout_));
+  const protocol::Reply listing = worker_->list_devices(start_timeout(options_.timeout));
   if (listing.outcome.status != Status::ok) return listing.outcome.message;
   const auto match = match_devices(target_.siblings, listing.devices).at(target_.index);
   if (!match || match->by_elimination) return "its driver no longer lists it";
-  const Outcome opening = worker_->open(match->index, store_folder_, start_timeout(timeout_));
+  const Outcome opening = worker_->open(match->index, options_.store_folder, start_timeout(options_.timeout));
   if (opening.status != Status::ok) return opening.message;
   return std::nullopt;
 }
 
 void Supervisor::close_worker() {
   if (!worker_) return;
-  if (const auto complaint = worker_->close(std::min(timeout_, Seconds{10}))) {
+  if (const auto complaint = worker_->close(std::min(options_.timeout, Seconds{10}))) {
     listener_->warn("the worker for " + device().id + " " + *complaint + "; its results stand");
   }
   worker_.reset();

@@ -31,11 +31,14 @@ class Supervisor {
  public:
   using JobFor = std::function<Job(const Result&)>;
 
-  Supervisor(Target target, Seconds timeout, std::filesystem::path store_folder, Listener& listener)
-      : target_(std::move(target)),
-        timeout_(timeout),
-        store_folder_(std::move(store_folder)),
-        listener_(&listener) {}
+  struct Options {
+    Seconds timeout;
+    std::filesystem::path store_folder;
+    std::string mpi_launcher;
+  };
+
+  Supervisor(Target target, Options options, Listener& listener)
+      : target_(std::move(target)), options_(std::move(options)), listener_(&listener) {}
 
   const DeviceInfo& device() const { return target_.info; }
   /// Whether the device has stopped answering, which ends its rounds.
@@ -46,14 +49,14 @@ class Supervisor {
   void run_round(std::vector<Result*> results, uint64_t shuffle_seed, const JobFor& job_for);
 
  private:
+  Outcome run(const Job& job);
   bool start_worker();
   std::optional<std::string> try_start();
   void close_worker();
   void pin_blame(Result& result, Job job);
 
   Target target_;
-  Seconds timeout_;
-  std::filesystem::path store_folder_;
+  Options options_;
   Listener* listener_;
   std::unique_ptr<Worker> worker_;
   bool lost_ = false;

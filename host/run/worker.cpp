@@ -29,13 +29,14 @@ os::Command command_for(const Driver& driver, const std::filesystem::path& folde
   }
   // Idle OpenMP threads that spin would take cores from a CPU runtime while it is timed.
   if (driver.backend != "cpu") environment.emplace("OMP_WAIT_POLICY", "passive");
-  return {{paths::worker(driver.backend)}, environment, folder / "output.log", folder / "output.log"};
+  const std::vector<std::string> own{paths::worker(driver.backend)};
+  return {driver.command.empty() ? own : driver.command, environment, folder / "output.log", folder / "output.log"};
 }
 
 }  // namespace
 
 Worker::Worker(const Driver& driver, std::function<void()> tick)
-    : process_(command_for(driver, folder_.path())), tick_(std::move(tick)) {}
+    : process_(command_for(driver, folder_.path())), tick_(std::move(tick)), prints_more_(!driver.command.empty()) {}
 
 protocol::Reply Worker::list_devices(Seconds timeout) { return await("listing devices", timeout); }
 
@@ -48,6 +49,13 @@ Outcome Worker::open(size_t device_index, const std::filesystem::path& store_fol
 Outcome Worker::run(const Job& job, Seconds timeout) {
   process_.channel().send(encode(protocol::Request{.job = job}));
   return await("preparing", timeout).outcome;
+}
+
+Outcome Worker::hear_out(Seconds timeout) {
+  Outcome outcome = await("starting", timeout).outcome;
+  // Asking a launcher to end while it is ending by itself would leave its files behind.
+  if (outcome.status == Status::timed_out || !process_.wait(5s)) close(Seconds{5});
+  return outcome;
 }
 
 protocol::Reply Worker::await(std::string stage, Seconds timeout) {
@@ -63,6 +71,7 @@ protocol::Reply Worker::await(std::string stage, Seconds timeout) {
     }
     const auto received = process_.channel().receive(line, 200ms);
     if (received == os::Channel::Received::line) {
+      if (prints_more_ && !line.starts_with(R"({"stage")")) continue;
       try {
         reply = protocol::decode_reply(line);
       } catch (const InputError& garbled) {
@@ -93,10 +102,11 @@ Outcome Worker::explain_silence(Outcome so_far, const std::string& stage) {
   so_far.message = fmt::format("the worker ended with {} while {}",
                                ending ? ending->describe() : "a closed channel", stage);
   constexpr std::string_view loader_says = "error while loading shared libraries: ";
-  if (const size_t at = so_far.log.find(loader_says);
-      ending && ending->code == 127 && at != std::string::npos) {
+  // The loader and the shell both end like this when they do not find something.
+  if (ending && ending->code == 127 && (so_far.log.ends_with("not found") || so_far.log.find(loader_says) != std::string::npos)) {
+    const size_t at = so_far.log.find(loader_says);
     so_far.status = Status::unsupported;
-    so_far.message = so_far.log.substr(at + loader_says.size());
+    so_far.message = split(so_far.log.substr(at == std::string::npos ? 0 : at + loader_says.size()), '\n').front();
   }
   return so_far;
 }

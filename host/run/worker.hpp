@@ -19,6 +19,8 @@ struct Driver {
   os::Environment environment;
   /// Looked for without anyone having registered it, so its absence is no news.
   bool speculative = false;
+  /// If not empty, what is run in place of the backend's worker. It may print other lines among its replies.
+  std::vector<std::string> command;
 
   std::string name() const { return icd_library.empty() ? backend : icd_library; }
 };
@@ -36,6 +38,8 @@ class Worker {
   protocol::Reply list_devices(Seconds timeout);
   Outcome open(size_t device_index, const std::filesystem::path& store_folder, Seconds timeout);
   Outcome run(const Job& job, Seconds timeout);
+  /// The outcome of a job that was a part of the command.
+  Outcome hear_out(Seconds timeout);
   /// Lets the worker end. Returns a complaint if it crashes or hangs on its way out.
   std::optional<std::string> close(Seconds timeout);
 
@@ -48,6 +52,7 @@ class Worker {
   os::TempFolder folder_;
   os::Process process_;
   std::function<void()> tick_;
+  bool prints_more_;
   std::streamoff log_taken_ = 0;
 };
 

@@ -47,9 +47,7 @@ Tiling declare_tiling(Run& run, size_t element) {
                "WIDTH must divide ITEM_M, ITEM_N and an even TILE_K");
   const size_t patch = run.parameter("PATCH", std::gcd<size_t>(tile_n / item_n, 8));
   Run::require(tile_n / item_n % patch == 0, "PATCH must divide TILE_N / ITEM_N");
-  if (tiling.local_bytes(element) > run.device().local_memory_bytes) {
-    throw LocalMemoryTooLarge(tiling.local_bytes(element), run.device().local_memory_bytes);
-  }
+  run.require_local(tiling.local_bytes(element));
   return tiling;
 }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+// The host's side of cl/shared/share.h.
+
+#include <algorithm>
+#include <bit>
+
+#include "core/run.hpp"
+
+namespace clgauge {
+
+/// Declares LANES for groups of this size.
+inline void declare_lanes(Run& run, size_t group) {
+  const size_t lanes = run.parameter("LANES", run.device().is_cpu() ? 1 : group);
+  Run::require(group % lanes == 0, "LANES must divide the size of a work-group");
+}
+
+/// Up to `per_unit` groups on each compute unit, and no more than `steps` keep busy.
+inline Grid long_lived(const DeviceInfo& device, size_t steps, size_t group, size_t per_unit) {
+  return {std::clamp<size_t>(steps, 1, device.compute_units * per_unit * group), group};
+}
+
+/// Declares COPIES: how often a table of 256 words is repeated in local memory, so that items use different banks.
+inline void declare_copies(Run& run, size_t wanted) {
+  const size_t room = run.device().local_memory_bytes;
+  const size_t copies = run.parameter("COPIES", std::clamp<size_t>(std::bit_floor(room / 1024), 1, wanted));
+  run.require_local(copies * 1024);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <span>
+
+#include "core/array.hpp"
+
+namespace clgauge {
+
+/// Writes the inputs among `arrays`, one output, and what was expected of it unless that is empty: each as
+/// .npy, and pictures as PNG too. Throws std::system_error if it cannot.
+void dump(const std::filesystem::path& folder, std::deque<Array>& arrays, const Array& output,
+          std::span<const std::byte> expected);
+
+}  // namespace clgauge

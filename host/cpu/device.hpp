@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/device.hpp"
+
+namespace clgauge {
+
+DeviceInfo host_info();
+std::unique_ptr<Device> open_cpu();
+
+}  // namespace clgauge

@@ -1,0 +1,61 @@
+#include "run/input_file.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "os/files.hpp"
+#include "run/plan.hpp"
+
+namespace clgauge {
+
+bool takes_input(const Case& which) {
+  const Benchmark* benchmark = find_benchmark(which.benchmark);
+  return benchmark != nullptr && benchmark->input != nullptr;
+}
+
+InputFile::InputFile(const std::string& path) : path_(path.empty() ? "" : std::filesystem::absolute(path)) {}
+
+const Params& InputFile::facts_for(const Benchmark& benchmark) {
+  try {
+    if (!facts_.contains(benchmark.input)) {
+      const os::SeekableFile regular(path_);  // Every round reads it again, which a pipe does not allow.
+      facts_.emplace(benchmark.input, benchmark.input(path_));
+    }
+  } catch (const std::runtime_error& error) {
+    throw InputError(printable("--input for " + benchmark.id + ": " + error.what()));
+  }
+  return facts_.at(benchmark.input);
+}
+
+std::vector<Case> InputFile::adopt(const std::vector<Case>& cases, const Settings& settings) {
+  if (path_.empty()) return cases;
+  std::vector<Case> adopted;
+  std::set<Case> seen;
+  for (Case which : cases) {
+    if (takes_input(which)) {
+      const Benchmark& benchmark = *find_benchmark(which.benchmark);
+      const Params& facts = facts_for(benchmark);
+      which.params[input_param] = facts.at(input_param);
+      for (const Axis& axis : benchmark.axes) {
+        if (!facts.contains(axis.name)) continue;
+        const Value& fixed = which.params[axis.name] = facts.at(axis.name);
+        if (settings.contains(axis.name) && values_of(axis, settings.at(axis.name)) != std::vector{fixed}) {
+          throw InputError(fmt::format("--input makes {} {}, so --set cannot change it", axis.name, to_string(fixed)));
+        }
+      }
+    }
+    if (seen.insert(which).second) adopted.push_back(std::move(which));
+  }
+  return adopted;
+}
+
+void InputFile::require_source_of(const Case& which) {
+  if (!which.params.contains(input_param) || (!path_.empty() && adopt({which}, {}).front() == which)) return;
+  throw InputError(printable("'" + path() + "' is not the input that " + which.benchmark +
+                             " was measured on. Name that file with --input"));
+}
+
+}  // namespace clgauge

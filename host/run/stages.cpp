@@ -1,0 +1,80 @@
+#include "run/stages.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/benchmark.hpp"
+#include "run/evidence.hpp"
+
+namespace clgauge {
+namespace {
+
+std::vector<Axis> waiting_axes(const Case& which) {
+  const Benchmark* benchmark = find_benchmark(which.benchmark);
+  const Variant* variant = benchmark != nullptr ? benchmark->find_variant(which.variant) : nullptr;
+  std::vector<Axis> axes;
+  if (variant == nullptr) return axes;
+  std::ranges::copy_if(variant->axes, std::back_inserter(axes), [&](const Axis& axis) {
+    return which.params.contains(axis.name) && which.params.at(axis.name) == Value{best_value};
+  });
+  return axes;
+}
+
+bool sweeps(const Result& result, const std::string& device, const Axis& axis) {
+  const Params& params = result.which.params;
+  return result.device == device && params.contains(axis.name) && axis.accepts(params.at(axis.name));
+}
+
+/// Null while a case that is itself waiting may yet be the fastest.
+std::optional<Value> best_of(const std::vector<Result>& results, const std::string& device, const Axis& axis,
+                             bool patient) {
+  Value best = axis.usual;
+  double fastest = 0;
+  for (const Result& result : results) {
+    if (!sweeps(result, device, axis)) continue;
+    if (patient && waits_for_best(result.which)) return std::nullopt;
+    if (result.speed() <= fastest) continue;
+    fastest = result.speed();
+    best = result.which.params.at(axis.name);
+  }
+  return best;
+}
+
+bool settle(Results& results, bool patient) {
+  const std::vector<Result> before = results.results;
+  bool settled = false;
+  for (Result& result : results.results) {
+    for (const Axis& axis : waiting_axes(result.which)) {
+      const auto best = best_of(before, result.device, axis, patient);
+      if (!best) continue;
+      result.which.params[axis.name] = *best;
+      result.rerun = rerun_command(result, results.run);
+      settled = true;
+    }
+  }
+  return settled;
+}
+
+}  // namespace
+
+bool waits_for_best(const Case& which) { return !waiting_axes(which).empty(); }
+
+Case with_usual_for_best(Case which) {
+  for (const Axis& axis : waiting_axes(which)) which.params[axis.name] = axis.usual;
+  return which;
+}
+
+bool begin_next_stage(Results& results) {
+  // Cases that wait for each other go on with what is known.
+  if (!settle(results, true) && !settle(results, false)) return false;
+  std::set<std::pair<std::string, Case>> seen;
+  for (const Result& result : results.results) {
+    if (result.status != Status::not_run) seen.emplace(result.device, result.which);
+  }
+  std::erase_if(results.results, [&](const Result& result) {
+    return result.status == Status::not_run && !seen.emplace(result.device, result.which).second;
+  });
+  return true;
+}
+
+}  // namespace clgauge
