@@ -1,4 +1,4 @@
-// math.gemm through cuBLAS.
+// math.gemm and math.transpose through cuBLAS.
 
 #include <cublas_v2.h>
 #include <fmt/format.h>
@@ -94,10 +94,29 @@ Launch multiply(Run& run) {
 }
 
 Launch gemm(Run& run) {
-  return run.axis<std::string>("type") == "fp64" ? multiply<double>(run) : multiply<float>(run);
+  return run.is_fp64() ? multiply<double>(run) : multiply<float>(run);
 }
 
-const LibraryVariant registration{"math.gemm", "cublas", gemm};
+/// C = 1 * transposed A + 0 * B, where B may be C.
+template <class T>
+Launch transpose_with(Run& run, const std::shared_ptr<Cublas>& cublas, auto* geam) {
+  return [=, &from = run.array("from"), &to = run.array("to"), n = run.axis<int>("n")](Queue&) {
+    constexpr T one = 1;
+    constexpr T zero = 0;
+    T* c = pointer_to<T>(to.memory());
+    cublas->check(geam(cublas->handle, CUBLAS_OP_T, CUBLAS_OP_N, n, n, &one, pointer_to<T>(from.memory()), n, &zero, c, n, c, n),
+                  "cuBLAS's geam");
+  };
+}
+
+Launch transpose(Run& run) {
+  const auto cublas = std::make_shared<Cublas>(run.backend());
+  return run.is_fp64() ? transpose_with<double>(run, cublas, CLGAUGE_IMPORT(cublas->library, cublasDgeam))
+                       : transpose_with<float>(run, cublas, CLGAUGE_IMPORT(cublas->library, cublasSgeam));
+}
+
+const LibraryVariant products{"math.gemm", "cublas", gemm};
+const LibraryVariant transposes{"math.transpose", "cublas", transpose};
 
 }  // namespace
 }  // namespace clgauge::cuda

@@ -1,0 +1,52 @@
+// AES (FIPS 197) in CTR mode, with one look-up table in local memory. A word is a column of the state.
+//
+// ROUNDS  10 or 14
+// GROUP   work-items in a group
+// COPIES  copies of the table. With as many as there are banks, no two neighbouring items meet in one
+// LANES   see shared/share.h
+
+#include "shared/share.h"
+
+// The table's entry for row `row` of column j after ShiftRows. Its second byte is the plain substitute.
+#define ENTRY(j, row) mine[(state[(j + row) % 4] >> 8 * row & 255) * COPIES]
+
+// `keys` holds the round keys, and then the three words of the nonce. The block's number is the fourth.
+inline uint4 key_stream(uint block, const LOCAL uint* mine, __constant uint* keys) {
+  uint state[4];
+  FOR(j, 3) state[j] = keys[4 * ROUNDS + 4 + j] ^ keys[j];
+  state[3] = bitselect(rotate(block, 8u), rotate(block, 24u), 0xFF00FF00u) ^ keys[3];
+  LANES_OF(uint, 4) next;
+  FOR(round, ROUNDS) {
+    FOR(j, 4) {
+      next.lane[j] = keys[4 * round + 4 + j];
+      FOR(row, 4) next.lane[j] ^= rotate(round + 1 < ROUNDS ? ENTRY(j, row) : ENTRY(j, row) >> 8 & 255, 8 * row);
+    }
+    FOR(j, 4) state[j] = next.lane[j];
+  }
+  return next.all;
+}
+
+// `from` is padded to whole blocks, and `to` is not.
+__kernel GROUP_SIZE(GROUP, 1) void aes_ctr(__global uint4* restrict to, const __global uint4* restrict from,
+                                           const __global uint* restrict table, __constant uint* restrict keys,
+                                           ulong bytes) {
+  __local uint copies[256 * COPIES];
+  const uint item = get_local_id(0);
+  for (uint i = item; i < 256 * COPIES; i += GROUP) copies[i] = table[i / COPIES];
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint whole_blocks = bytes / 16;
+  const Share share = share_of((bytes + 15) / 16);
+#pragma unroll 1
+  for (uint block = share.first; block < share.end; block += LANES) {
+    LANES_OF(uint, 4) sealed;
+    sealed.all = from[block];
+    sealed.all ^= key_stream(block, copies + item % COPIES, keys);
+    if (block < whole_blocks) {
+      to[block] = sealed.all;
+    } else {
+      FOR(i, 15)
+        if (i < bytes % 16) ((__global uchar*)(to + block))[i] = sealed.lane[i / 4] >> 8 * (i % 4);
+    }
+  }
+}

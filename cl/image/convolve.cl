@@ -1,0 +1,33 @@
+// Lays SIZE x SIZE weights over a picture. A work-item makes a block of pixels, so it converts each pixel that it
+// reads once and uses it many times. It goes down the block, and keeps only the unfinished rows in registers.
+//
+// SIZE           3 or 5
+// IMAGE          see image/pixels.h
+// GROUP          work-items in a group, side by side
+// COLUMNS, ROWS  pixels in an item's block
+
+#include "image/pixels.h"
+
+__kernel GROUP_SIZE(GROUP, 1) void convolve(__global uint* restrict to, PICTURE picture,
+                                            __constant float* restrict weights, uint width, uint height) {
+  const int left = get_global_id(0) * COLUMNS;
+  const int top = get_global_id(1) * ROWS;
+  if (left >= (int)width) return;
+
+  float4 sums[ROWS][COLUMNS];
+  FOR(row, ROWS + SIZE - 1) {
+    float4 line[COLUMNS + SIZE - 1];
+    FOR(i, COLUMNS + SIZE - 1) line[i] = FETCH(left + (int)i - SIZE / 2, top + (int)row - SIZE / 2);
+    FOR(dy, SIZE) {
+      const uint y = row - dy;
+      if (y >= ROWS) continue;
+      FOR(x, COLUMNS) {
+        if (dy == 0) sums[y][x] = SPLAT(float4, 0);
+        FOR(dx, SIZE) sums[y][x] = mad(SPLAT(float4, weights[dy * SIZE + dx]), line[x + dx], sums[y][x]);
+        if (dy == SIZE - 1 && top + y < height && left + x < width) {
+          to[(top + y) * width + left + x] = pack(sums[y][x] * FULL_SCALE);
+        }
+      }
+    }
+  }
+}

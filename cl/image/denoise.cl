@@ -1,0 +1,75 @@
+// Non-local means. For one offset in the window, the patches of neighbouring pixels overlap, so their distances
+// are box sums of one plane of squared differences. A work-item keeps a running sum down a piece of one column, and
+// gets the sums of the columns beside it through local memory. They are whole numbers below 2^24, and so exact.
+//
+// PATCH, WINDOW  sides of the patch that is compared, and of the window that is searched
+// COLUMNS        work-items along x. The outer PATCH - 1 of them only supply sums
+// BANDS          work-items along y
+// ROWS           pixels that one item makes
+
+#include "image/pixels.h"
+
+#define SPAN (ROWS + PATCH - 1)
+#define TILE_WIDTH (COLUMNS + WINDOW - 1)
+#define TILE_HEIGHT (BANDS * ROWS + PATCH - 1 + WINDOW - 1)
+#define MARGIN (PATCH / 2 + WINDOW / 2)
+
+// A neighbour's weight is 2 to the power of `decay` times the summed squared differences of the patches.
+__kernel GROUP_SIZE(COLUMNS, BANDS) void denoise(__global uint* restrict to, PICTURE picture, uint width, uint height,
+                                                 float decay, uint first_band) {
+  __local uint tile[TILE_HEIGHT][TILE_WIDTH];
+  // Offsets take turns between two planes, so that one barrier each is enough.
+  __local float column_sums[2][BANDS * ROWS][COLUMNS];
+  const uint column = get_local_id(0);
+  const uint first_row = get_local_id(1) * ROWS;
+  const int left = get_group_id(0) * (COLUMNS - PATCH + 1);
+  const int top = (first_band + get_group_id(1)) * BANDS * ROWS;
+
+  for (uint i = get_local_id(1) * COLUMNS + column; i < TILE_HEIGHT * TILE_WIDTH; i += COLUMNS * BANDS) {
+    const int x = i % TILE_WIDTH, y = i / TILE_WIDTH;
+    tile[y][x] = picture[index_of(left + x - MARGIN, top + y - MARGIN, width, height)];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  float4 own[SPAN];
+  FOR(i, SPAN) own[i] = unpack(tile[first_row + i + WINDOW / 2][column + WINDOW / 2]);
+  // The weighted differences from the item's own pixels; w sums the weights.
+  float4 sums[ROWS];
+  FOR(i, ROWS) sums[i] = SPLAT(float4, 0);
+  const uint first_column = clamp((int)column - PATCH / 2, 0, COLUMNS - PATCH);
+
+#pragma unroll 1
+  for (uint offset = 0; offset < WINDOW * WINDOW; ++offset) {
+    float4 differences[SPAN];
+    float squares[SPAN];
+    float running = 0;
+    FOR(i, SPAN) {
+      const float4 d = unpack(tile[first_row + i + offset / WINDOW][column + offset % WINDOW]) - own[i];
+      differences[i] = d;
+      squares[i] = mad(d.x, d.x, mad(d.y, d.y, d.z * d.z));
+      running += squares[i];
+      if (i >= PATCH - 1) {
+        column_sums[offset % 2][first_row + i - (PATCH - 1)][column] = running;
+        running -= squares[i - (PATCH - 1)];
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR(i, ROWS) {
+      const LOCAL float* beside = &column_sums[offset % 2][first_row + i][first_column];
+      float distance = beside[0];
+      FOR(j, PATCH - 1) distance += beside[j + 1];
+      float4 d = differences[i + PATCH / 2];
+      d.w = 1;
+      sums[i] = mad(SPLAT(float4, exp2(decay * distance)), d, sums[i]);
+    }
+  }
+
+  const uint x = left + first_column;
+  if (first_column + PATCH / 2 != column || x >= width) return;
+  FOR(i, ROWS) {
+    float4 change = sums[i] / sums[i].w;
+    change.w = 0;
+    const uint y = top + first_row + i;
+    if (y < height) to[y * width + x] = pack(unpack(picture[y * width + x]) + change);
+  }
+}

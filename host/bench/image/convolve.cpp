@@ -1,0 +1,51 @@
+#include "bench/image/source.hpp"
+
+namespace clgauge {
+namespace {
+
+/// Sharpening that leaves flat areas as they are. The weights have no symmetry for a compiler to use, and are
+/// multiples of 1/256, so every sum is exact in fp32.
+void make_weights(float* weights, size_t count, Random random) {
+  float total = 0;
+  for (size_t i = 0; i < count; ++i) {
+    weights[i] = -static_cast<float>(1 + random.bits(i) % (512 / count)) / 256;
+    total += weights[i];
+  }
+  weights[count / 2] += 1 - total;
+}
+
+void convolve(Run& run) {
+  const auto size = run.axis<size_t>("size");
+  const Source picture(run);
+  const auto weights = run.input<float>("weights", {size, size}, [size, random = run.randomness("weights")](float* to) {
+    make_weights(to, size * size, random);
+  });
+  const auto sharpened = run.output<uint8_t>("sharpened", {picture.height, picture.width, 4});
+
+  const size_t group = run.group_size(128);
+  // The items of a narrow SIMD unit share a small register file.
+  const size_t columns = run.parameter("COLUMNS", run.device().simd_width >= 32 ? 2 : 1);
+  const size_t rows = run.parameter("ROWS", run.device().simd_width >= 32 ? 8 : 4);
+  Defines defines = picture.defines();
+  defines["SIZE"] = std::to_string(size);
+  const auto& kernel = run.kernel("image/convolve.cl", "convolve", defines);
+  const Grid grid{{divide_up(picture.width, columns), divide_up(picture.height, rows)}, {group, 1}};
+  run.defeat_caches();
+  run.measure(Work{picture.area()},
+              [&](Queue& q) { q.launch(kernel, grid, sharpened, picture.pixels, weights, picture.width, picture.height); });
+  // A sampler gives fractions of 255, and a library has its own rule for ties.
+  run.expect(sharpened, run.variant() == "portable" ? exact : rounded,
+             [&](uint8_t* want) { ref_convolve(want, picture.host(), weights.host(), size); });
+}
+
+const Registration registration{on_a_picture({.id = "image.convolve",
+                                              .summary = "Sharpens a picture with size x size weights",
+                                              .axes = {Axis::choice("size", {3, 5})},
+                                              .variants = {image_object_variant(), Variant::library("npp", "cuda")},
+                                              .smoke = {"width=37 height=19 size=3,5"},
+                                              .quick = {"width=1920 height=1080"},
+                                              .standard = {"size=3,5"},
+                                              .body = convolve})};
+
+}  // namespace
+}  // namespace clgauge

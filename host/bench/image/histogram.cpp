@@ -1,0 +1,34 @@
+#include "bench/image/source.hpp"
+#include "bench/shares.hpp"
+
+namespace clgauge {
+namespace {
+
+void histogram(Run& run) {
+  const Source picture(run);
+  const auto counts = run.output<uint32_t>("counts", 256);
+  const bool cpu = run.device().is_cpu();
+  const size_t group = run.group_size(cpu ? 16 : 512);
+  declare_lanes(run, group);
+  declare_copies(run, cpu ? 1 : 32);
+  const size_t steps = picture.area() / 4 / run.parameter("UNROLL", 4);
+  const Grid grid = long_lived(run.device(), steps, group, run.parameter("GROUPS", cpu ? 16 : 2));
+  const auto& kernel = run.kernel("image/histogram.cl", "histogram");
+  run.defeat_caches();
+  run.measure(Work{picture.area()}, [&](Queue& q) {
+    q.clear(counts);
+    q.launch(kernel, grid, counts, picture.pixels, static_cast<uint32_t>(picture.area()));
+  });
+  run.expect(counts, exact, [&](uint32_t* want) { ref_histogram(want, picture.host()); });
+}
+
+const Registration registration{on_a_picture({.id = "image.histogram",
+                                              .summary = "256 bins of a picture's luminance, with local atomics",
+                                              .axes = {Axis::choice("content", {"photo-like", "flat"})},
+                                              .smoke = {"width=131 height=37 content=photo-like,flat"},
+                                              .quick = {"width=1920 height=1080"},
+                                              .standard = {"content=photo-like,flat"},
+                                              .body = histogram})};
+
+}  // namespace
+}  // namespace clgauge
