@@ -10,7 +10,10 @@ target_compile_options(clgauge_native PRIVATE -Xcompiler=-Wall,-Wextra)
 set(CLGAUGE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "The GPUs to compile the native variants for")
 set_target_properties(clgauge_native PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTURES "${CLGAUGE_CUDA_ARCHITECTURES}")
 
-clgauge_program(clgauge-worker-cuda libexec/clgauge worker.cpp device.cpp cublas.cpp native_variants.cpp)
+clgauge_program(clgauge-worker-cuda libexec/clgauge worker.cpp device.cpp cublas.cpp cufft.cpp native_variants.cpp)
 target_link_libraries(clgauge-worker-cuda PRIVATE clgauge_nvrtc clgauge_native CUDA::cuda_driver CUDA::cudart_static)
 # The toolkit's own folder, and never that of its stand-in for the driver.
 set_target_properties(clgauge-worker-cuda PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+
+optional_library(NPP npp.h clgauge-worker-cuda npp.cpp "the npp variants of image.convolve and image.resize"
+                 HINTS ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,5 +1,6 @@
 // Joins the kernels in native/ to their benchmarks.
 
+#include "bench/montecarlo/genz.hpp"
 #include "core/library.hpp"
 #include "core/run.hpp"
 #include "cuda/api.hpp"
@@ -16,7 +17,36 @@ Launch vector_add(Run& run) {
   };
 }
 
-const LibraryVariant registration{"math.vector_add", "native", vector_add};
+template <class T>
+Launch sum_with_cub(Run& run) {
+  CUstream stream = stream_of(run.backend());
+  const auto n = run.axis<size_t>("n");
+  const size_t bytes = launch_sum<T>(stream, nullptr, 0, nullptr, nullptr, n);
+  const std::shared_ptr<Memory> room = run.backend().allocate(bytes, Place::device);
+  return [=, &values = run.array("values"), &sum = run.array("sum")](Queue&) {
+    launch_sum(stream, pointer_to<void>(*room), bytes, pointer_to<T>(sum.memory()), pointer_to<const T>(values.memory()), n);
+  };
+}
+
+Launch reduce(Run& run) { return run.is_fp64() ? sum_with_cub<double>(run) : sum_with_cub<float>(run); }
+
+Launch circle(Run& run) {
+  return [&sums = run.array("sums"), sampling = sampling_of(run), stream = stream_of(run.backend())](Queue&) {
+    launch_circle(stream, pointer_to<uint32_t>(sums.memory()), sampling);
+  };
+}
+
+Launch integrate(Run& run) {
+  return [&sums = run.array("sums"), sampling = sampling_of(run), integrand = integrand_of(run.which()),
+          stream = stream_of(run.backend())](Queue&) {
+    launch_integrate(stream, pointer_to<float>(sums.memory()), sampling, integrand);
+  };
+}
+
+const LibraryVariant adds{"math.vector_add", "native", vector_add};
+const LibraryVariant sums{"math.reduce", "cub", reduce};
+const LibraryVariant circles{"montecarlo.circle", "curand", circle};
+const LibraryVariant integrals{"montecarlo.integrate", "curand", integrate};
 
 }  // namespace
 }  // namespace clgauge::cuda

@@ -12,14 +12,15 @@ inline void check(cudaError_t code, const char* what) {
   if (code != cudaSuccess) throw DriverError(std::string(what) + " failed with " + cudaGetErrorName(code));
 }
 
+constexpr unsigned block_threads = 256;
+
 /// Launches `kernel` with at least `threads` threads.
 template <class... Parameters, class... Arguments>
 void launch(const char* name, void (*kernel)(Parameters...), cudaStream_t stream, size_t threads,
             Arguments... arguments) {
-  constexpr unsigned block = 256;
   cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>((threads + block - 1) / block));
-  config.blockDim = dim3(block);
+  config.gridDim = dim3(static_cast<unsigned>((threads + block_threads - 1) / block_threads));
+  config.blockDim = dim3(block_threads);
   config.stream = stream;
   check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
 }

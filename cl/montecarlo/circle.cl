@@ -1,0 +1,36 @@
+// Counts the random points of a square that lie in its quarter circle. A work-group does one slice of the points.
+// Point i is words 2i and 2i + 1 of the generator, and the test is exact, so every device finds the same count.
+//
+// GROUP  work-items in a group
+
+#define SUM uint
+#include "montecarlo/philox.h"
+#include "shared/group_sum.h"
+
+// Whether x^2 + y^2 < 2^64.
+inline uint is_inside(uint x, uint y) { return (ulong)x * x <= ~((ulong)y * y); }
+
+// `slice_samples` is a power of two, so the upper word of the counter is the same throughout a slice.
+__kernel GROUP_SIZE(GROUP, 1) void circle(__global uint* restrict hits, ulong seed, ulong samples, uint slice_samples,
+                                          uint first_slice) {
+  __local uint room[GROUP];
+  const uint slice = first_slice + get_group_id(0);
+  const ulong first = (ulong)slice * slice_samples;
+  const uint count = min(samples - first, (ulong)slice_samples);
+  const uint low = first / 2, high = first / 2 >> 32;
+
+  uint sum = 0;
+  uint w[4];
+  uint pair = get_local_id(0);
+#pragma unroll 4
+  for (; pair < count / 2; pair += GROUP) {
+    philox(w, low + pair, high, seed);
+    sum += is_inside(w[0], w[1]) + is_inside(w[2], w[3]);
+  }
+  if (2 * pair < count) {
+    philox(w, low + pair, high, seed);
+    sum += is_inside(w[0], w[1]);
+  }
+  sum = group_sum(sum, room);
+  if (get_local_id(0) == 0) hits[slice] = sum;
+}

@@ -1,0 +1,102 @@
+// The Monte Carlo benchmarks on curand's device API. Its Philox gives the same words as ours, so the same check holds.
+
+#include <curand_kernel.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cuda/native/launch.cuh"
+#include "cuda/native/launchers.hpp"
+
+namespace clgauge::cuda {
+namespace {
+
+__device__ float mad(float a, float b, float c) { return fmaf(a, b, c); }
+#define GENZ_FUNCTION __device__ inline
+#include "cl/montecarlo/genz.h"
+
+/// A thread's run of samples, within its block's slice.
+struct Run {
+  __device__ Run(RefSampling sampling, size_t first_slice, unsigned dims) : slice(first_slice + blockIdx.x) {
+    const unsigned each = sampling.slice_samples / block_threads;
+    const uint64_t first = slice * sampling.slice_samples + threadIdx.x * each;
+    samples = first < sampling.samples ? static_cast<unsigned>(min(sampling.samples - first, uint64_t{each})) : 0;
+    curand_init(sampling.seed, 0, first * dims, &state);
+  }
+
+  size_t slice;
+  unsigned samples;
+  curandStatePhilox4_32_10_t state;
+};
+
+template <class T>
+__device__ void store_block_sum(T* to, T value) {
+  __shared__ T of_warp[block_threads / 32];
+  for (int apart = 16; apart > 0; apart /= 2) value += __shfl_down_sync(~0U, value, apart);
+  if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (unsigned warp = 1; warp < block_threads / 32; ++warp) value += of_warp[warp];
+  *to = value;
+}
+
+__device__ unsigned is_inside(unsigned x, unsigned y) { return uint64_t{x} * x <= ~(uint64_t{y} * y) ? 1 : 0; }
+
+__global__ void circle(uint32_t* hits, RefSampling sampling, size_t first_slice) {
+  Run run(sampling, first_slice, 2);
+  unsigned sum = 0;
+  for (unsigned pair = 0; pair < run.samples / 2; ++pair) {
+    const uint4 words = curand4(&run.state);
+    sum += is_inside(words.x, words.y) + is_inside(words.z, words.w);
+  }
+  if (run.samples % 2 == 1) {
+    const uint4 words = curand4(&run.state);
+    sum += is_inside(words.x, words.y);
+  }
+  store_block_sum(hits + run.slice, sum);
+}
+
+template <int family>
+__global__ void integrate(float* sums, RefSampling sampling, size_t first_slice, RefIntegrand f) {
+  Run run(sampling, first_slice, f.dims);
+  float sum = 0;
+  float folded = genz_start(family);
+  for (unsigned done = 0, dimension = 0; done < run.samples;) {
+    const uint4 four = curand4(&run.state);
+    const unsigned words[] = {four.x, four.y, four.z, four.w};
+    for (const unsigned word : words) {
+      folded = genz_fold(family, folded, word, dimension, f.a, f.u);
+      if (++dimension < f.dims) continue;
+      if (done++ < run.samples) sum += genz_finish(family, folded, f.dims, f.a, f.u);
+      folded = genz_start(family);
+      dimension = 0;
+    }
+  }
+  store_block_sum(sums + run.slice, sum);
+}
+
+/// Calls `launch_some(first, threads)` for as many slices at a time as a slow GPU does in a tenth of a second.
+template <class LaunchSome>
+void in_short_launches(RefSampling sampling, unsigned dims, const LaunchSome& launch_some) {
+  const size_t slices = (sampling.samples + sampling.slice_samples - 1) / sampling.slice_samples;
+  const size_t most = (size_t{1} << 33) / dims / sampling.slice_samples;
+  for (size_t first = 0; first < slices; first += most) launch_some(first, std::min(most, slices - first) * block_threads);
+}
+
+}  // namespace
+
+void launch_circle(CUstream stream, uint32_t* hits, RefSampling sampling) {
+  in_short_launches(sampling, 2, [&](size_t first, size_t threads) {
+    launch("the curand circle", circle, stream, threads, hits, sampling, first);
+  });
+}
+
+void launch_integrate(CUstream stream, float* sums, RefSampling sampling, RefIntegrand integrand) {
+  const std::array kernels{integrate<OSCILLATORY>, integrate<PRODUCT_PEAK>, integrate<CORNER_PEAK>,
+                           integrate<GAUSSIAN>,    integrate<CONTINUOUS>,   integrate<DISCONTINUOUS>};
+  in_short_launches(sampling, integrand.dims, [&](size_t first, size_t threads) {
+    launch("the curand integral", kernels.at(integrand.family), stream, threads, sums, sampling, first, integrand);
+  });
+}
+
+}  // namespace clgauge::cuda

@@ -1,0 +1,99 @@
+// fft.1d and fft.2d: the arrays, the work and the check, for every variant.
+
+#include <cmath>
+#include <new>
+
+#include "bench/fft/steps.hpp"
+
+namespace clgauge {
+namespace {
+
+void transform_on_host(void* to, const void* from, RefFft fft) {
+  if (!ref_fft(to, from, fft)) throw std::bad_alloc();
+}
+
+/// The spectrum of random real numbers, scaled to their size. Other numbers would lack its symmetry.
+template <class T>
+void make_real_spectrum(T* to, FftProblem fft, Random random) {
+  std::vector<T> signal(fft.rows * fft.n);
+  const double size = 1 / std::sqrt(fft.points());
+  fill_random(std::as_writable_bytes(std::span{signal}), scalar_of<T>, {-size, size}, random);
+  fft.inverse = false;
+  transform_on_host(to, signal.data(), fft);
+}
+
+template <class T>
+Launch portable_launch(Run& run, const FftProblem& fft, Buffer<T> to, Buffer<T> from) {
+  const auto steps = declare_steps(run, fft);
+  const auto roots = run.input<T>("roots", {fft.n, 2}, [n = fft.n](T* root) {
+    for (size_t k = 0; k < n; ++k) {
+      std::array<double, 2> precise{};
+      ref_unit_root(precise.data(), k, n);
+      for (const double part : precise) *root++ = static_cast<T>(part);
+    }
+  });
+  // The steps go back and forth between two arrays, and end in the output. A real one is too small to be one of them.
+  std::vector<Buffer<T>> backwards{to};
+  for (size_t i = 1; i < steps.size(); ++i) {
+    const bool is_new = i == 1 || (i == 2 && fft.to_real());
+    backwards.push_back(is_new ? run.scratch<T>("halfway" + std::to_string(i), {fft.rows, fft.bins(), 2}) : backwards[i - 2]);
+  }
+  backwards.push_back(from);
+  return [=](Queue& q) {
+    for (size_t left = steps.size(); const FftStep& step : steps) {
+      q.launch(*step.kernel, step.grid, backwards[left - 1], backwards[left], roots, step.count);
+      --left;
+    }
+  };
+}
+
+template <class T>
+void transform(Run& run, const FftProblem& fft) {
+  const auto shape = [&](size_t row, bool real) { return real ? Shape{fft.rows, row} : Shape{fft.rows, row, 2}; };
+  const Shape from_shape = shape(fft.from_row(), fft.from_real());
+  const auto from = fft.to_real() ? run.input<T>("from", from_shape, [fft, random = run.randomness("from")](T* to) {
+    make_real_spectrum(to, fft, random);
+  }) : run.random<T>("from", from_shape);
+  const auto to = run.output<T>("to", shape(fft.to_row(), fft.to_real()));
+
+  const auto points = static_cast<double>(fft.points());
+  const Work flops{(fft.real ? 2.5 : 5) * points * std::log2(points) * static_cast<double>(fft.transforms())};
+  run.measure(flops, run.uses_kernels() ? portable_launch(run, fft, to, from) : Launch{});
+  // An output is about sqrt(points / 3) in size, and each of log2(points) levels adds its rounding errors.
+  run.expect(to, absolute(16 * epsilon<T> * std::sqrt(points / 3 * (std::log2(points) + 1))),
+             Reference<T>{.oracle = [&](T* want) { transform_on_host(want, from.host(), fft); }, .shared = true});
+}
+
+Benchmark fourier(Benchmark benchmark) {
+  benchmark.unit = units::gigaflops;
+  benchmark.axes.insert(benchmark.axes.end(),
+                        {Axis::choice("kind", {"c2c", "r2c"}), Axis::choice("direction", {"forward", "inverse"}).quiet(),
+                         Axis::choice("type", {"fp32", "fp64"}).quiet(), Axis::timing().quiet()});
+  const Axis plan = Axis::choice("plan", {"estimate", "measure"}).quiet();
+  benchmark.variants = {Variant::library("clfft", "opencl"), Variant::library("vkfft", "opencl"),
+                        Variant::library("cufft", "cuda"), Variant::library("fftw", "cpu", {plan, threads_axis()})};
+  if (benchmark.id == "fft.2d") benchmark.variants.emplace_back(Variant::mpi()).axes.push_back(plan);
+  benchmark.body = [](Run& run) {
+    const FftProblem fft(run.which());
+    fft.fp64 ? transform<double>(run, fft) : transform<float>(run, fft);
+  };
+  return benchmark;
+}
+
+const Registration planes{fourier({.id = "fft.2d",
+                                   .summary = "A Fourier transform of n x n points",
+                                   .axes = {Axis::count("n", 1024, {2, 1 << 16})},
+                                   .smoke = {"n=32 kind=r2c timing=total"},
+                                   .quick = {"n=512"},
+                                   .standard = {"n=1024,4096", "n=2048 kind=r2c", "timing=total"},
+                                   .full = {"n=256..8192*2 kind=c2c,r2c", "n=256..4096*2 type=fp64", "n=256..4096*2 timing=total",
+                                            "n=2048 kind=c2c,r2c direction=inverse"}})};
+const Registration rows{fourier({.id = "fft.1d",
+                                 .summary = "A batch of Fourier transforms of n points",
+                                 .axes = {Axis::count("n", 4096, {2, 1 << 24}), Axis::count("batch", 4096, {1, 1 << 24})},
+                                 .smoke = {"n=128 batch=7 direction=inverse"},
+                                 .quick = {"n=1024 batch=256"},
+                                 .full = {"n=256..8192*2 kind=c2c,r2c", "type=fp64"}})};
+
+}  // namespace
+}  // namespace clgauge

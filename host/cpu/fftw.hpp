@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fftw3.h>
+
+#include <memory>
+
+#include "bench/fft/problem.hpp"
+#include "core/errors.hpp"
+#include "os/library.hpp"
+
+namespace clgauge {
+
+/// One of FFTW's libraries, in the precision of a problem. The two precisions' functions differ only in what their
+/// pointers point to, so both are called with the types of the double one.
+class Fftw {
+ public:
+  /// `part` is `omp` or `mpi`.
+  Fftw(const FftProblem& fft, const std::string& part)
+      : prefix_(fft.fp64 ? "fftw_" : "fftwf_"), library_((fft.fp64 ? "libfftw3_" : "libfftw3f_") + part + ".so.3") {}
+
+  template <class Function>
+  Function* function(const std::string& name) const {
+    return library_.function<Function>((prefix_ + name).c_str());
+  }
+
+  /// Readies the planner, so that each case's planning starts from nothing, and returns its flags.
+  unsigned begin_planning(const Case& which) const;
+  /// Throws Unsupported if the planner gave none.
+  std::shared_ptr<fftw_plan_s> own(fftw_plan plan) const;
+
+ private:
+  std::string prefix_;
+  os::Library library_;
+};
+
+#define FFTW(library, name) (library).function<decltype(fftw_##name)>(#name)
+
+inline unsigned Fftw::begin_planning(const Case& which) const {
+  constexpr double longest_planning_seconds = 10;
+  FFTW(*this, forget_wisdom)();
+  FFTW(*this, set_timelimit)(longest_planning_seconds);
+  return which.params.at("plan") == Value{"measure"} ? FFTW_MEASURE : FFTW_ESTIMATE;
+}
+
+inline std::shared_ptr<fftw_plan_s> Fftw::own(fftw_plan plan) const {
+  if (plan == nullptr) throw Unsupported("FFTW has no plan for this transform");
+  return {plan, FFTW(*this, destroy_plan)};
+}
+
+}  // namespace clgauge
