@@ -1,0 +1,72 @@
+#include "bench/string/matcher.hpp"
+
+#include <cstring>
+
+#include "bench/shares.hpp"
+
+namespace clgauge {
+namespace {
+
+Matcher::Sampling sampling_for(Run& run, const RefKeywords& keywords) {
+  const size_t shortest = *std::min_element(keywords.lengths, keywords.lengths + keywords.count);
+  const size_t step = shortest >= 15 ? 8 : shortest >= 7 ? 4 : 1;
+  // Every group loads the filter, so it is no larger than it takes to pass one piece in 512 by chance.
+  const size_t wanted = std::min(512 * step * keywords.count, 4 * run.device().local_memory_bytes);
+  const size_t bits = run.parameter("FILTER_BITS", std::clamp<size_t>(std::bit_width(wanted) - 1, 12, 16));
+  Run::require(bits >= 5 && bits <= 20, "FILTER_BITS must be 5 to 20");
+  return {step, step > 1 ? step : std::min<size_t>(shortest, 4), bits};
+}
+
+std::vector<uint32_t> tables_for(const RefKeywords& keywords, Matcher::Sampling sampling) {
+  std::vector<uint32_t> tables(size_t{1} << (sampling.filter_bits - 5));
+  std::vector<uint32_t> entries;
+  for (uint32_t keyword = 0; keyword < keywords.count; ++keyword) {
+    for (uint32_t offset = 0; offset < sampling.step; ++offset) {
+      std::array<uint32_t, 2> halves{};
+      std::memcpy(halves.data(), &keywords.bytes[keyword][offset], sampling.gram);
+      const uint32_t hash = halves[0] * 0x9E3779B1 + halves[1] * 0x85EBCA6B;
+      const uint32_t bit = hash >> (32 - sampling.filter_bits);
+      tables[bit / 32] |= 1U << bit % 32;
+      entries.push_back(hash >> 9 << 9 | keyword << 3 | offset);
+    }
+  }
+  std::ranges::sort(entries);
+  tables.insert(tables.end(), keywords.lengths, keywords.lengths + keywords.count);
+  for (uint64_t bucket = 0; bucket <= 256; ++bucket) {
+    tables.push_back(std::ranges::lower_bound(entries, bucket << 24, std::less{}) - entries.begin());
+  }
+  tables.insert(tables.end(), entries.begin(), entries.end());
+  return tables;
+}
+
+}  // namespace
+
+std::vector<Axis> Matcher::axes() {
+  return {Axis::count("group_size", 256, {1, 1 << 16}).quiet(), Axis::count("groups", 4, {1, 1024}).quiet()};
+}
+
+Matcher::Matcher(Run& run, const RefKeywords& keywords)
+    : device_(&run.device()),
+      group_(run.axis<size_t>("group_size")),
+      groups_per_unit_(run.axis<size_t>("groups")),
+      sampling_(sampling_for(run, keywords)),
+      tables_(run.table("tables", tables_for(keywords, sampling_))),
+      keywords_(run.table("keywords", std::vector(keywords.bytes[0], keywords.bytes[0] + keywords.count * ref_longest_keyword))),
+      unroll_(run.parameter("UNROLL", std::min<size_t>(4, 2 * sampling_.step))) {
+  if (group_ > device_->max_group_size) throw GroupTooLarge(group_, device_->max_group_size);
+  Run::require(unroll_ <= 2 * sampling_.step, "UNROLL must be at most " + std::to_string(2 * sampling_.step));
+  declare_lanes(run, group_);
+  kernel_ = &run.kernel("string/match.cl", "match",
+                        {{"KEYWORDS", std::to_string(keywords.count)},
+                         {"STEP", std::to_string(sampling_.step)},
+                         {"GRAM", std::to_string(sampling_.gram)},
+                         {"GROUP", std::to_string(group_)}});
+}
+
+void Matcher::enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text, uint64_t offset,
+                      size_t starts, size_t bytes) const {
+  queue.launch(*kernel_, long_lived(*device_, starts / 16 / unroll_, group_, groups_per_unit_), counts, text, offset,
+               static_cast<uint32_t>(starts), static_cast<uint32_t>(bytes), tables_, keywords_);
+}
+
+}  // namespace clgauge

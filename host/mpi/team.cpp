@@ -1,0 +1,104 @@
+#include "mpi/team.hpp"
+
+#include <mpi.h>
+
+#include <map>
+#include <thread>
+
+namespace clgauge::mpi {
+namespace {
+
+struct Recipe {
+  std::string input;
+  std::string output;
+  SharedVariant::Make make;
+};
+
+std::map<std::string, Recipe>& recipes() {
+  static std::map<std::string, Recipe> by_benchmark;
+  return by_benchmark;
+}
+
+enum class Order : int { make, scatter, compute, poison, gather, end };
+
+/// While the first rank makes inputs and checks, the others leave it the cores. Between timed launches they spin.
+Order pass_on(Order order) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibcast(&order, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+  const Stopwatch waiting;
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
+    if (waiting.elapsed() > Seconds{0.02}) std::this_thread::sleep_for(std::chrono::microseconds{100});
+  }
+  return order;
+}
+
+void obey(Order order, Share& share, const std::byte* input, std::byte* output) {
+  if (order == Order::scatter) share.scatter(input);
+  if (order == Order::compute) share.compute();
+  if (order == Order::poison) share.poison();
+  if (order == Order::gather) share.gather(output);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+Launch lead(Run& run) {
+  Run::require(ranks() == run.axis<int>("ranks"),
+               "the launcher started " + std::to_string(ranks()) + " ranks; it may belong to another MPI than clgauge's");
+  const Recipe& recipe = recipes().at(run.which().benchmark);
+  pass_on(Order::make);
+  const std::shared_ptr<Share> share = recipe.make(run.which());
+  const auto order = [share, input = run.array(recipe.input).host(), output = run.array(recipe.output).host()](Order what) {
+    obey(pass_on(what), *share, input, output);
+  };
+
+  const Params& params = run.which().params;
+  const bool total = params.contains("timing") && params.at("timing") == Value{"total"};
+  if (!total) order(Order::scatter);
+  run.keep_output_elsewhere([=] { order(Order::poison); },
+                            [=] {
+                              if (!total) order(Order::gather);
+                            });
+  return [=, &run](Queue&) {
+    const Stopwatch whole;
+    const Seconds earlier = communication_time();
+    if (total) order(Order::scatter);
+    order(Order::compute);
+    if (total) order(Order::gather);
+    const Seconds communication = communication_time() - earlier;
+    run.record_part("communication", communication);
+    run.record_part("compute", whole.elapsed() - communication);
+  };
+}
+
+}  // namespace
+
+SharedVariant::SharedVariant(const std::string& benchmark, const std::string& input, const std::string& output, Make make) {
+  recipes()[benchmark] = {input, output, make};
+  const LibraryVariant registration(benchmark, "mpi", lead);
+}
+
+int rank() {
+  int number = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &number);
+  return number;
+}
+
+int ranks() {
+  int count = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &count);
+  return count;
+}
+
+void follow(const Case& which) {
+  std::unique_ptr<Share> share;
+  for (Order order{}; (order = pass_on(order)) != Order::end;) {
+    if (order == Order::make) {
+      share = recipes().at(which.benchmark).make(which);
+    } else {
+      obey(order, *share, nullptr, nullptr);
+    }
+  }
+}
+
+void dismiss() { pass_on(Order::end); }
+
+}  // namespace clgauge::mpi
