@@ -2,16 +2,18 @@
 //
 // ROUNDS  10 or 14
 // GROUP   work-items in a group
-// COPIES  copies of the table. With as many as there are banks, no two neighbouring items meet in one
-// LANES   see shared/share.h
+// COPIES  copies of the table; a power of two. With as many as there are banks, no two neighbouring items
+// meet in one LANES   see shared/share.h
 
 #include "shared/share.h"
 
 // The table's entry for row `row` of column j after ShiftRows. Its second byte is the plain substitute.
-#define ENTRY(j, row) mine[(state[(j + row) % 4] >> 8 * row & 255) * COPIES]
+// Its place is counted in bytes, so that one shift and one logic operation find it.
+#define ENTRY(j, row) \
+  *(const LOCAL uint*)(table + ((state[(j + row) % 4] >> 8 * row & 255) * 4 * COPIES | own))
 
 // `keys` holds the round keys, and then the three words of the nonce. The block's number is the fourth.
-inline uint4 key_stream(uint block, const LOCAL uint* mine, __constant uint* keys) {
+INLINE uint4 key_stream(uint block, const LOCAL uchar* table, uint own, __constant uint* keys) {
   uint state[4];
   FOR(j, 3) state[j] = keys[4 * ROUNDS + 4 + j] ^ keys[j];
   state[3] = bitselect(rotate(block, 8u), rotate(block, 24u), 0xFF00FF00u) ^ keys[3];
@@ -19,7 +21,8 @@ inline uint4 key_stream(uint block, const LOCAL uint* mine, __constant uint* key
   FOR(round, ROUNDS) {
     FOR(j, 4) {
       next.lane[j] = keys[4 * round + 4 + j];
-      FOR(row, 4) next.lane[j] ^= rotate(round + 1 < ROUNDS ? ENTRY(j, row) : ENTRY(j, row) >> 8 & 255, 8 * row);
+      FOR(row, 4)
+        next.lane[j] ^= rotate(round + 1 < ROUNDS ? ENTRY(j, row) : ENTRY(j, row) >> 8 & 255, 8 * row);
     }
     FOR(j, 4) state[j] = next.lane[j];
   }
@@ -28,8 +31,8 @@ inline uint4 key_stream(uint block, const LOCAL uint* mine, __constant uint* key
 
 // `from` is padded to whole blocks, and `to` is not.
 __kernel GROUP_SIZE(GROUP, 1) void aes_ctr(__global uint4* restrict to, const __global uint4* restrict from,
-                                           const __global uint* restrict table, __constant uint* restrict keys,
-                                           ulong bytes) {
+                                           const __global uint* restrict table,
+                                           __constant uint* restrict keys, ulong bytes) {
   __local uint copies[256 * COPIES];
   const uint item = get_local_id(0);
   for (uint i = item; i < 256 * COPIES; i += GROUP) copies[i] = table[i / COPIES];
@@ -41,7 +44,7 @@ __kernel GROUP_SIZE(GROUP, 1) void aes_ctr(__global uint4* restrict to, const __
   for (uint block = share.first; block < share.end; block += LANES) {
     LANES_OF(uint, 4) sealed;
     sealed.all = from[block];
-    sealed.all ^= key_stream(block, copies + item % COPIES, keys);
+    sealed.all ^= key_stream(block, (const LOCAL uchar*)copies, item % COPIES * 4, keys);
     if (block < whole_blocks) {
       to[block] = sealed.all;
     } else {

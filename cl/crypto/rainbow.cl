@@ -1,24 +1,26 @@
-// A rainbow table over made-up keys. A key is a number of 30 bits, whose message is six characters from '@' to '_'.
-// A step of a chain hashes a key, and reduces the digest to the next key in a way that depends on the column.
+// A rainbow table over made-up keys. A key is a number of 30 bits, whose message is six characters from '@'
+// to '_'. A step of a chain hashes a key, and reduces the digest to the next key in a way that depends on the
+// column.
 //
-// `table` holds each chain's end, and after them the key that was found for each target. Chains whose ends leave
-// the same remainder are linked in a list, through `heads` and `next`; a link is a chain's number plus 1.
+// `table` holds each chain's end, and after them the key that was found for each target. Chains whose ends
+// leave the same remainder are linked in a list, through `heads` and `next`; a link is a chain's number
+// plus 1.
 //
 // GROUP  work-items in a group
 
 #include "crypto/sha1.h"
 
-inline uint letter(uint key, uint place) { return '@' | (key >> (25 - 5 * place) & 31); }
-inline uint reduced(uint digest_word, uint column) { return (digest_word + column * 0x9E3779B1u) >> 2; }
+INLINE uint letter(uint key, uint place) { return '@' | (key >> (25 - 5 * place) & 31); }
+INLINE uint reduced(uint digest_word, uint column) { return (digest_word + column * 0x9E3779B1u) >> 2; }
 
-inline void hash_key(uint* digest, uint key) {
+INLINE void hash_key(uint* digest, uint key) {
   uint block[16] = {letter(key, 0) << 24 | letter(key, 1) << 16 | letter(key, 2) << 8 | letter(key, 3),
                     letter(key, 4) << 24 | letter(key, 5) << 16 | 0x8000};
   block[15] = 48;
   sha1(digest, block);
 }
 
-inline uint walk(uint key, uint from, uint to) {
+INLINE uint walk(uint key, uint from, uint to) {
 #pragma unroll 1
   for (uint column = from; column < to; ++column) {
     uint digest[5];
@@ -29,8 +31,9 @@ inline uint walk(uint key, uint from, uint to) {
 }
 
 __kernel GROUP_SIZE(GROUP, 1) void build_chains(__global uint* restrict table, __global uint* restrict heads,
-                                                __global uint* restrict next, const __global uint* restrict starts,
-                                                uint chains, uint length, uint first_chain) {
+                                                __global uint* restrict next,
+                                                const __global uint* restrict starts, uint chains,
+                                                uint length, uint first_chain) {
   const uint chain = first_chain + get_global_id(0);
   if (chain >= chains) return;
   const uint end = walk(starts[chain], 0, length);
@@ -39,10 +42,11 @@ __kernel GROUP_SIZE(GROUP, 1) void build_chains(__global uint* restrict table, _
 }
 
 // An item supposes that one target is the digest in one column. Neighbours share the column, and so the work.
-__kernel GROUP_SIZE(GROUP, 1) void find_keys(__global uint* restrict table, const __global uint* restrict heads,
-                                             const __global uint* restrict next, const __global uint* restrict starts,
-                                             uint chains, uint length, const __global uint* restrict targets,
-                                             uint target_count) {
+__kernel GROUP_SIZE(GROUP, 1) void find_keys(__global uint* restrict table,
+                                             const __global uint* restrict heads,
+                                             const __global uint* restrict next,
+                                             const __global uint* restrict starts, uint chains, uint length,
+                                             const __global uint* restrict targets, uint target_count) {
   const uint target = (uint)get_global_id(0) % target_count;
   const uint column = (uint)get_global_id(0) / target_count;
   if (column >= length) return;

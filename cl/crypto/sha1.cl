@@ -5,8 +5,8 @@
 
 #include "crypto/sha1.h"
 
-__kernel GROUP_SIZE(GROUP, 1) void sha1_loop(__global uint* restrict digests, const __global uint* restrict starts,
-                                             uint iterations) {
+__kernel GROUP_SIZE(GROUP, 1) void sha1_loop(__global uint* restrict digests,
+                                             const __global uint* restrict starts, uint iterations) {
   const uint item = get_global_id(0);
   uint digest[5];
   FOR(i, 5) digest[i] = starts[item % SEEDS * 5 + i];

@@ -1,14 +1,14 @@
-// SHA-1 (FIPS 180-4) of one padded block `w`, which it overwrites. All 80 rounds are unrolled, so the compiler
-// keeps the schedule in registers and works out what a short message's padding contributes.
-#define SHA1_ROUNDS(first, mixed, constant_word) \
-  FOR(round, 20) { \
-    const uint t = first + round; \
+// SHA-1 (FIPS 180-4) of one padded block `w`, which it overwrites. All 80 rounds are unrolled, so the
+// compiler keeps the schedule in registers and works out what a short message's padding contributes.
+#define SHA1_ROUNDS(first, mixed, constant_word)                                                           \
+  FOR(round, 20) {                                                                                         \
+    const uint t = first + round;                                                                          \
     if (t >= 16) w[t % 16] = rotate(w[(t + 13) % 16] ^ w[(t + 8) % 16] ^ w[(t + 2) % 16] ^ w[t % 16], 1u); \
-    const uint sum = rotate(a, 5u) + (mixed) + e + constant_word + w[t % 16]; \
-    e = d, d = c, c = rotate(b, 30u), b = a, a = sum; \
+    const uint sum = rotate(a, 5u) + (mixed) + e + constant_word + w[t % 16];                              \
+    e = d, d = c, c = rotate(b, 30u), b = a, a = sum;                                                      \
   }
 
-inline void sha1(uint* digest, uint* w) {
+INLINE void sha1(uint* digest, uint* w) {
   const uint initial[5] = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0};
   uint a = initial[0], b = initial[1], c = initial[2], d = initial[3], e = initial[4];
   SHA1_ROUNDS(0, bitselect(d, c, b), 0x5A827999)

@@ -1,11 +1,13 @@
 // Complex numbers of the type REAL.
 typedef VECTOR(REAL, 2) Complex;
 
-inline Complex complex_of(REAL re, REAL im) {
+INLINE Complex complex_of(REAL re, REAL im) {
   Complex z;
   z.x = re, z.y = im;
   return z;
 }
-inline Complex conjugate(Complex z) { return complex_of(z.x, -z.y); }
-inline Complex times_minus_i(Complex z) { return complex_of(z.y, -z.x); }
-inline Complex times(Complex a, Complex b) { return complex_of(mad(a.x, b.x, -a.y * b.y), mad(a.x, b.y, a.y * b.x)); }
+INLINE Complex conjugate(Complex z) { return complex_of(z.x, -z.y); }
+INLINE Complex times_minus_i(Complex z) { return complex_of(z.y, -z.x); }
+INLINE Complex times(Complex a, Complex b) {
+  return complex_of(mad(a.x, b.x, -a.y * b.y), mad(a.x, b.y, a.y * b.x));
+}

@@ -1,5 +1,5 @@
-// A real row of length 2 * HALF is transformed as HALF complex numbers. This kernel turns their spectrum into the
-// HALF + 1 bins of the row's own, or, for the inverse, back.
+// A real row of length 2 * HALF is transformed as HALF complex numbers. This kernel turns their spectrum into
+// the HALF + 1 bins of the row's own, or, for the inverse, back.
 //
 // REAL     float or double
 // HALF     half the length of a real row
@@ -12,7 +12,8 @@
 #define BINS_OUT (HALF + 1 - INVERSE)
 
 // `roots` goes once round the unit circle in 2 * HALF entries.
-__kernel GROUP_SIZE(GROUP, 1) void fft_real(__global Complex* restrict to, const __global Complex* restrict from,
+__kernel GROUP_SIZE(GROUP, 1) void fft_real(__global Complex* restrict to,
+                                            const __global Complex* restrict from,
                                             const __global Complex* restrict roots, uint rows) {
   const size_t at = get_global_id(0);
   const uint row = at / BINS_OUT;

@@ -1,5 +1,6 @@
-// One step of a Stockham FFT of length N, whose radix is LENGTH. A row that fits in a work-group takes one step. A
-// column takes more and shorter ones, so that a group holds many columns side by side and its accesses coalesce.
+// One step of a Stockham FFT of length N, whose radix is LENGTH. A row that fits in a work-group takes one
+// step. A column takes more and shorter ones, so that a group holds many columns side by side and its
+// accesses coalesce.
 //
 // Within a step, a work-item keeps POINTS points in registers. It does butterflies of that radix on them, and
 // between two passes it trades points with the other items of its line through local memory.
@@ -28,7 +29,7 @@
 #define POWER(pass) (1u << (pass) * (POINTS == 16 ? 4 : POINTS == 8 ? 3 : POINTS / 2))
 
 // z turned clockwise by k sixteenths of a turn, for k below 8.
-inline Complex turned(Complex z, uint k) {
+INLINE Complex turned(Complex z, uint k) {
   const REAL cosine = LITERAL(0.92387953251128675613), sine = LITERAL(0.38268343236508977173);
   if (k % 4 == 1) z = times(z, complex_of(cosine, -sine));
   if (k % 4 == 2) z = (z + times_minus_i(z)) * LITERAL(0.70710678118654752440);
@@ -36,10 +37,12 @@ inline Complex turned(Complex z, uint k) {
   return k >= 4 ? times_minus_i(z) : z;
 }
 
-inline uint reversed_of_16(uint i) { return (i & 1) << 3 | (i & 2) << 1 | (i & 4) >> 1 | i >> 3; }
+// i with its four bits reversed, from a table of sixteen hexadecimal digits.
+INLINE uint reversed_of_16(uint i) { return 0xF7B3D591E6A2C480UL >> 4 * i & 15; }
 
-// Does `count` interleaved transforms of POINTS / count points in place. `count` is known when it is compiled.
-inline void butterflies(Complex* v, uint count) {
+// Does `count` interleaved transforms of POINTS / count points in place. `count` is known when it is
+// compiled.
+INLINE void butterflies(Complex* v, uint count) {
   FOR(level, 4) {
     const uint span = 8 >> level;
     FOR(i, POINTS) {
@@ -54,9 +57,9 @@ inline void butterflies(Complex* v, uint count) {
   FOR(i, POINTS) v[i] = shuffled[reversed_of_16(i / count) * POINTS / 16 / count * count + i % count];
 }
 
-// Multiplies point m of each of the item's `count` butterflies by the m-th power of that butterfly's root. Powers of
-// two are looked up, and the others are products of those.
-inline void twiddle(Complex* v, uint count, uint item, uint done, const __global Complex* restrict roots) {
+// Multiplies point m of each of the item's `count` butterflies by the m-th power of that butterfly's root.
+// Powers of two are looked up, and the others are products of those.
+INLINE void twiddle(Complex* v, uint count, uint item, uint done, const __global Complex* roots) {
   Complex powers[POINTS];
   FOR(i, POINTS) {
     const uint m = i / count;
@@ -69,7 +72,8 @@ inline void twiddle(Complex* v, uint count, uint item, uint done, const __global
   }
 }
 
-__kernel GROUP_SIZE(GROUP, 1) void fft_step(__global Complex* restrict to, const __global Complex* restrict from,
+__kernel GROUP_SIZE(GROUP, 1) void fft_step(__global Complex* restrict to,
+                                            const __global Complex* restrict from,
                                             const __global Complex* restrict roots, uint lines) {
   // Real and imaginary parts take turns, which halves the room that a line needs.
   __local REAL room[PASSES > 1 ? LINES * PITCH : 1];

@@ -1,5 +1,6 @@
-// Lays SIZE x SIZE weights over a picture. A work-item makes a block of pixels, so it converts each pixel that it
-// reads once and uses it many times. It goes down the block, and keeps only the unfinished rows in registers.
+// Lays SIZE x SIZE weights over a picture. A work-item makes a block of pixels, so it converts each pixel
+// that it reads once and uses it many times. It goes down the block, and keeps only the unfinished rows in
+// registers.
 //
 // SIZE           3 or 5
 // IMAGE          see image/pixels.h

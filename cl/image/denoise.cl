@@ -1,6 +1,7 @@
-// Non-local means. For one offset in the window, the patches of neighbouring pixels overlap, so their distances
-// are box sums of one plane of squared differences. A work-item keeps a running sum down a piece of one column, and
-// gets the sums of the columns beside it through local memory. They are whole numbers below 2^24, and so exact.
+// Non-local means. For one offset in the window, the patches of neighbouring pixels overlap, so their
+// distances are box sums of one plane of squared differences. A work-item keeps a running sum down a piece of
+// one column, and gets the sums of the columns beside it through local memory. They are whole numbers below
+// 2^24, and so exact.
 //
 // PATCH, WINDOW  sides of the patch that is compared, and of the window that is searched
 // COLUMNS        work-items along x. The outer PATCH - 1 of them only supply sums
@@ -15,8 +16,8 @@
 #define MARGIN (PATCH / 2 + WINDOW / 2)
 
 // A neighbour's weight is 2 to the power of `decay` times the summed squared differences of the patches.
-__kernel GROUP_SIZE(COLUMNS, BANDS) void denoise(__global uint* restrict to, PICTURE picture, uint width, uint height,
-                                                 float decay, uint first_band) {
+__kernel GROUP_SIZE(COLUMNS, BANDS) void denoise(__global uint* restrict to, PICTURE picture, uint width,
+                                                 uint height, float decay, uint first_band) {
   __local uint tile[TILE_HEIGHT][TILE_WIDTH];
   // Offsets take turns between two planes, so that one barrier each is enough.
   __local float column_sums[2][BANDS * ROWS][COLUMNS];

@@ -6,8 +6,8 @@
 #include "image/pixels.h"
 
 // A neighbour's weight is 2 to the power of `decay` times the summed squared differences of the patches.
-__kernel GROUP_SIZE(SIDE, SIDE) void denoise_naive(__global uint* restrict to, PICTURE picture, uint width, uint height,
-                                                   float decay, uint first_band) {
+__kernel GROUP_SIZE(SIDE, SIDE) void denoise_naive(__global uint* restrict to, PICTURE picture, uint width,
+                                                   uint height, float decay, uint first_band) {
   const int x = get_global_id(0);
   const int y = first_band * SIDE + get_global_id(1);
   if (x >= (int)width || y >= (int)height) return;

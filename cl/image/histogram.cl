@@ -1,4 +1,5 @@
-// Adds a picture's luminances to 256 counts. A work-group counts in local memory, and adds its totals at the end.
+// Adds a picture's luminances to 256 counts. A work-group counts in local memory, and adds its totals at the
+// end.
 //
 // GROUP   work-items in a group
 // COPIES  sets of counts in a group. Neighbouring items use different ones, so a flat picture is no slower
@@ -8,12 +9,12 @@
 #include "shared/share.h"
 
 // (77R + 150G + 29B + 128) >> 8, worked out in the upper half of a word: R and B share one multiplication.
-inline uint luminance(uint pixel) {
+INLINE uint luminance(uint pixel) {
   return ((pixel & 0x00FF00FF) * (77 << 16 | 29) + (pixel & 0xFF00) * (150 << 8) + (128 << 16)) >> 24;
 }
 
-__kernel GROUP_SIZE(GROUP, 1) void histogram(__global uint* restrict counts, const __global uint* restrict picture,
-                                             uint pixels) {
+__kernel GROUP_SIZE(GROUP, 1) void histogram(__global uint* restrict counts,
+                                             const __global uint* restrict picture, uint pixels) {
   __local uint bins[256 * COPIES];
   const uint item = get_local_id(0);
   for (uint i = item; i < 256 * COPIES; i += GROUP) bins[i] = 0;
@@ -22,10 +23,13 @@ __kernel GROUP_SIZE(GROUP, 1) void histogram(__global uint* restrict counts, con
   LOCAL uint* mine = bins + item % COPIES;
   const Share share = share_of(pixels / 4);
   for (uint at = share.first; at < share.end; at += UNROLL * LANES) {
-    LANES_OF(uint, 4) quads[UNROLL];
-    FOR(k, UNROLL) quads[k].all = ((const __global uint4*)picture)[min(at + k * LANES, share.end - 1)];
-    FOR(k, UNROLL)
-      if (at + k * LANES < share.end) FOR(i, 4) atomic_inc(mine + luminance(quads[k].lane[i]) * COPIES);
+    uint4 quads[UNROLL];
+    FOR(k, UNROLL) quads[k] = ((const __global uint4*)picture)[min(at + k * LANES, share.end - 1)];
+    FOR(k, UNROLL) {
+      const uint four[4] = {quads[k].x, quads[k].y, quads[k].z, quads[k].w};
+      if (at + k * LANES < share.end)
+        FOR(i, 4) atomic_inc(mine + luminance(four[i]) * COPIES);
+    }
   }
   if (get_global_id(0) == 0) {
     for (uint at = pixels / 4 * 4; at < pixels; ++at) atomic_inc(mine + luminance(picture[at]) * COPIES);
@@ -35,7 +39,7 @@ __kernel GROUP_SIZE(GROUP, 1) void histogram(__global uint* restrict counts, con
   for (uint bin = item; bin < 256; bin += GROUP) {
     uint total = 0;
     // Each item begins at another copy, and so in another bank.
-    FOR(copy, COPIES) total += bins[bin * COPIES + (bin + copy) % COPIES];
+    FOR(copy, COPIES) total += bins[(bin * COPIES + bin % COPIES) ^ copy];
     if (total > 0) atomic_add(counts + bin, total);
   }
 }

@@ -1,13 +1,15 @@
-// RGBA8 pictures, in a buffer or, if IMAGE is 1, in an image object. Beyond the edges, the nearest pixel counts.
+// RGBA8 pictures, in a buffer or, if IMAGE is 1, in an image object. Beyond the edges, the nearest pixel
+// counts.
 
-inline float4 unpack(uint pixel) { return convert_float4(as_uchar4(pixel)); }
-inline uint pack(float4 colour) { return as_uint(convert_uchar4_sat_rte(colour)); }
+INLINE float4 unpack(uint pixel) { return convert_float4(as_uchar4(pixel)); }
+INLINE uint pack(float4 colour) { return as_uint(convert_uchar4_sat_rte(colour)); }
 
-inline uint index_of(int x, int y, uint width, uint height) {
+INLINE uint index_of(int x, int y, uint width, uint height) {
   return (uint)clamp(y, 0, (int)height - 1) * width + (uint)clamp(x, 0, (int)width - 1);
 }
 
-// FETCH reads the kernel's arguments `picture`, `width` and `height`. Times FULL_SCALE, its values are 0 to 255.
+// FETCH reads the kernel's arguments `picture`, `width` and `height`. Times FULL_SCALE, its values are 0 to
+// 255.
 #if IMAGE
 #define PICTURE __read_only image2d_t
 __constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;

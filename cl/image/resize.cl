@@ -7,15 +7,17 @@
 
 #include "image/pixels.h"
 
-inline float4 blend(const float4* values, float4 weights) {
+INLINE float4 blend(const float4* values, float4 weights) {
   return mad(values[0], SPLAT(float4, weights.x),
-             mad(values[1], SPLAT(float4, weights.y), mad(values[2], SPLAT(float4, weights.z), values[3] * weights.w)));
+             mad(values[1], SPLAT(float4, weights.y),
+                 mad(values[2], SPLAT(float4, weights.z), values[3] * weights.w)));
 }
 
 // `firsts` and `weights` describe the four taps of each new column, and then those of each new row.
 __kernel GROUP_SIZE(GROUP, 1) void resize(__global uint* restrict to, PICTURE picture,
-                                          const __global int* restrict firsts, const __global float4* restrict weights,
-                                          uint width, uint height, uint new_width, uint new_height) {
+                                          const __global int* restrict firsts,
+                                          const __global float4* restrict weights, uint width, uint height,
+                                          uint new_width, uint new_height) {
   const uint x = get_global_id(0);
   if (x >= new_width) return;
   const int left = firsts[x];

@@ -16,7 +16,7 @@
 #define C7 LITERAL(0.09754516100806413392)
 
 // Even coefficients depend on the sums of mirrored samples, and odd ones on their differences.
-inline void dct8(REAL* v) {
+INLINE void dct8(REAL* v) {
   REAL s[4], d[4];
   FOR(i, 4) s[i] = v[i] + v[7 - i], d[i] = v[i] - v[7 - i];
   v[0] = C4 * ((s[0] + s[3]) + (s[1] + s[2]));
@@ -30,7 +30,8 @@ inline void dct8(REAL* v) {
 }
 
 // The sides of `to` are n rounded up to whole blocks, for which the plane's last row and column are repeated.
-__kernel GROUP_SIZE(GROUP, 1) void dct8x8(__global REAL* restrict to, const __global REAL* restrict from, uint n) {
+__kernel GROUP_SIZE(GROUP, 1) void dct8x8(__global REAL* restrict to, const __global REAL* restrict from,
+                                          uint n) {
   __local REAL strip[8][GROUP + 1];
   const uint item = get_local_id(0);
   const uint x = get_global_id(0);
@@ -49,5 +50,6 @@ __kernel GROUP_SIZE(GROUP, 1) void dct8x8(__global REAL* restrict to, const __gl
   FOR(i, 8) row[i] = v[i];
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (x < padded) FOR(i, 8) to[(size_t)(top + i) * padded + x] = strip[i][item];
+  if (x < padded)
+    FOR(i, 8) to[(size_t)(top + i) * padded + x] = strip[i][item];
 }

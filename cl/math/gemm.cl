@@ -28,7 +28,7 @@ typedef LANES_OF(REAL, WIDTH) Lanes;
 
 // The vector at an element of a matrix; zeros beyond its edges. A branch around these loads would split the
 // main loop, and cost a hundred registers.
-inline V fetch(const __global REAL* restrict matrix, uint row, uint column, uint n) {
+INLINE V fetch(const __global REAL* restrict matrix, uint row, uint column, uint n) {
   Lanes value;
   if (EDGES) {
     FOR(i, WIDTH) {
@@ -41,7 +41,7 @@ inline V fetch(const __global REAL* restrict matrix, uint row, uint column, uint
   return value.all;
 }
 
-inline void put(__global REAL* restrict c, uint row, uint column, uint n, V vector) {
+INLINE void put(__global REAL* restrict c, uint row, uint column, uint n, V vector) {
   __global REAL* at = c + (size_t)row * n + column;
   Lanes value;
   value.all = vector;

@@ -10,7 +10,8 @@
 typedef VECTOR(SUM, WIDTH) V;
 #define BLOCK (GROUP * UNROLL * WIDTH)
 
-__kernel GROUP_SIZE(GROUP, 1) void reduce(__global SUM* restrict sums, const __global SUM* restrict values, ulong n) {
+__kernel GROUP_SIZE(GROUP, 1) void reduce(__global SUM* restrict sums, const __global SUM* restrict values,
+                                          ulong n) {
   __local SUM room[GROUP];
   const uint item = get_local_id(0);
   const ulong first = get_group_id(0) * (ulong)BLOCK;

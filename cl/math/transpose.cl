@@ -7,7 +7,8 @@
 
 #define WITHIN(i) (EDGES ? min(i, n - 1) : (i))
 
-__kernel GROUP_SIZE(TILE, ROWS) void transpose(__global REAL* restrict to, const __global REAL* restrict from, uint n) {
+__kernel GROUP_SIZE(TILE, ROWS) void transpose(__global REAL* restrict to, const __global REAL* restrict from,
+                                               uint n) {
   // The spare column puts the elements of a column in different banks.
   __local REAL tile[TILE][TILE + 1];
   const uint x = get_local_id(0);

@@ -13,12 +13,12 @@ typedef LANES_OF(uint, WIDTH) WordLanes;
 
 // Where an item's accesses begin, counted in touched words. They follow each other STEP apart.
 #define STEP (LANES * WIDTH)
-inline size_t first_of_item(void) {
+INLINE size_t first_of_item(void) {
   const size_t item = get_global_id(0);
   return (item / LANES * UNROLL * LANES + item % LANES) * WIDTH;
 }
 
-inline size_t address(size_t touched) { return OFFSET + touched * STRIDE; }
+INLINE size_t address(size_t touched) { return OFFSET + touched * STRIDE; }
 
 // Does `whole` for each of the item's vectors; at the end of the array, `single` for each of its words.
 // Both see the address as `at`. The bounds are checked once, so that many loads can be in flight together.

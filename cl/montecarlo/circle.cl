@@ -1,5 +1,6 @@
-// Counts the random points of a square that lie in its quarter circle. A work-group does one slice of the points.
-// Point i is words 2i and 2i + 1 of the generator, and the test is exact, so every device finds the same count.
+// Counts the random points of a square that lie in its quarter circle. A work-group does one slice of the
+// points. Point i is words 2i and 2i + 1 of the generator, and the test is exact, so every device finds the
+// same count.
 //
 // GROUP  work-items in a group
 
@@ -8,11 +9,11 @@
 #include "shared/group_sum.h"
 
 // Whether x^2 + y^2 < 2^64.
-inline uint is_inside(uint x, uint y) { return (ulong)x * x <= ~((ulong)y * y); }
+INLINE uint is_inside(uint x, uint y) { return (ulong)x * x <= ~((ulong)y * y); }
 
 // `slice_samples` is a power of two, so the upper word of the counter is the same throughout a slice.
-__kernel GROUP_SIZE(GROUP, 1) void circle(__global uint* restrict hits, ulong seed, ulong samples, uint slice_samples,
-                                          uint first_slice) {
+__kernel GROUP_SIZE(GROUP, 1) void circle(__global uint* restrict hits, ulong seed, ulong samples,
+                                          uint slice_samples, uint first_slice) {
   __local uint room[GROUP];
   const uint slice = first_slice + get_group_id(0);
   const ulong first = (ulong)slice * slice_samples;

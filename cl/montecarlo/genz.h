@@ -1,15 +1,11 @@
-// Genz's six test integrands on the unit cube, numbered as in cpu_ref/montecarlo/montecarlo.h. A point's value is
-// built up one coordinate at a time. The curand variant includes this file too.
-
-#ifndef GENZ_FUNCTION
-#define GENZ_FUNCTION inline
-#endif
+// Genz's six test integrands on the unit cube, numbered as in cpu_ref/montecarlo/montecarlo.h. A point's
+// value is built up one coordinate at a time. The curand variant includes this file too.
 
 enum { OSCILLATORY, PRODUCT_PEAK, CORNER_PEAK, GAUSSIAN, CONTINUOUS, DISCONTINUOUS };
 
-GENZ_FUNCTION float genz_start(int family) { return family == PRODUCT_PEAK ? 1.0f : 0.0f; }
+INLINE float genz_start(int family) { return family == PRODUCT_PEAK ? 1.0f : 0.0f; }
 
-GENZ_FUNCTION float genz_fold(int family, float so_far, unsigned word, unsigned dimension, float a, float u) {
+INLINE float genz_fold(int family, float so_far, unsigned word, unsigned dimension, float a, float u) {
   // The middle of one of 2^23 cells, which is exact.
   const float x = (float)(word >> 8 | 1) * 0x1p-24f;
   const float off = x - u;
@@ -20,7 +16,7 @@ GENZ_FUNCTION float genz_fold(int family, float so_far, unsigned word, unsigned 
   return so_far + (family == DISCONTINUOUS && dimension < 2 && off > 0 ? -1e4f : x);
 }
 
-GENZ_FUNCTION float genz_finish(int family, float folded, unsigned dims, float a, float u) {
+INLINE float genz_finish(int family, float folded, unsigned dims, float a, float u) {
   if (family == OSCILLATORY) return cos(mad(a, folded, 6.2831853f * u));
   if (family == PRODUCT_PEAK) return 1 / folded;
   if (family == CORNER_PEAK) return exp2(-(float)(dims + 1) * log2(mad(a, folded, 1.0f)));

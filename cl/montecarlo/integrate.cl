@@ -1,5 +1,5 @@
-// Sums an integrand over random points. A work-group does one slice of the points. Point i is the DIMS words of the
-// generator from i * DIMS on, so four points take DIMS counters.
+// Sums an integrand over random points. A work-group does one slice of the points. Point i is the DIMS words
+// of the generator from i * DIMS on, so four points take DIMS counters.
 //
 // FAMILY  see montecarlo/genz.h
 // DIMS    1 to 16

@@ -7,6 +7,7 @@
 #define restrict __restrict__
 
 #define GROUP_SIZE(x, y) __launch_bounds__((x) * (y))
+#define INLINE __forceinline__
 #define LOCAL
 #define SPLAT(type, value) (type(value))
 
@@ -36,7 +37,6 @@ inline uint atomic_xchg(volatile uint* to, uint value) { return atomicExch(const
 
 inline int clamp(int x, int low, int high) { return min(max(x, low), high); }
 inline uint clz(uint x) { return __clz(x); }
-inline uint mul_hi(uint a, uint b) { return __umulhi(a, b); }
 inline uint rotate(uint x, uint bits) { return __funnelshift_l(x, x, bits); }
 inline uint bitselect(uint a, uint b, uint mask) { return (a & ~mask) | (b & mask); }
 
@@ -159,6 +159,11 @@ VECTORS_OF(double)
 #define double2 Vec_double2
 #define double4 Vec_double4
 
+inline uint2 as_uint2(ulong both) {
+  uint2 halves;
+  asm("mov.b64 {%0, %1}, %2;" : "=r"(halves.x), "=r"(halves.y) : "l"(both));
+  return halves;
+}
 inline uchar4 as_uchar4(uint word) { return make_uchar4(word, word >> 8, word >> 16, word >> 24); }
 inline uint as_uint(uchar4 bytes) { return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24; }
 inline float4 convert_float4(uchar4 bytes) {

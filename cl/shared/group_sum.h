@@ -1,5 +1,5 @@
 // Adds up one value of the type SUM from each of a group's GROUP items. Only item 0 gets the sum.
-inline SUM group_sum(SUM value, LOCAL SUM* room) {
+INLINE SUM group_sum(SUM value, LOCAL SUM* room) {
   const uint item = get_local_id(0);
   room[item] = value;
   FOR(level, 13) {

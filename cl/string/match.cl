@@ -1,6 +1,6 @@
-// Counts every occurrence of several keywords in one pass. Each keyword is at least STEP + GRAM - 1 bytes long, so
-// wherever it lies, it covers one of the GRAM-byte pieces of the text that begin at multiples of STEP. Only those
-// pieces are hashed and looked up in a filter, and only what passes the filter is compared.
+// Counts every occurrence of several keywords in one pass. Each keyword is at least STEP + GRAM - 1 bytes
+// long, so wherever it lies, it covers one of the GRAM-byte pieces of the text that begin at multiples of
+// STEP. Only those pieces are hashed and looked up in a filter, and only what passes the filter is compared.
 //
 // KEYWORDS     how many there are
 // STEP, GRAM   8 and 8, 4 and 4, or 1 and up to 4
@@ -12,19 +12,20 @@
 #include "shared/share.h"
 
 // The parts of `tables`, as host/bench/string/matcher.cpp lays them out. An entry stands for one piece of one
-// keyword: the upper 23 bits of its hash, the keyword in 6 bits, and the piece's offset in 3. Entries are sorted,
-// and a bucket says where those with one first byte begin.
+// keyword: the upper 23 bits of its hash, the keyword in 6 bits, and the piece's offset in 3. Entries are
+// sorted, and a bucket says where those with one first byte begin.
 #define FILTER_WORDS (1 << (FILTER_BITS - 5))
 #define LENGTHS FILTER_WORDS
 #define BUCKETS (LENGTHS + KEYWORDS)
 #define ENTRIES (BUCKETS + 257)
 
-inline uint hash_of(uint low, uint high) {
-  return (GRAM < 4 ? low & ((1u << 8 * (GRAM % 4)) - 1) : low) * 0x9E3779B1u + (GRAM > 4 ? high : 0) * 0x85EBCA6Bu;
+INLINE uint hash_of(uint low, uint high) {
+  return (GRAM < 4 ? low & ((1u << 8 * (GRAM % 4)) - 1) : low) * 0x9E3779B1u +
+         (GRAM > 4 ? high : 0) * 0x85EBCA6Bu;
 }
 
-inline void compare_at(LOCAL uint* found, const __global uchar* restrict text, uint at, uint starts, uint bytes,
-                       const __global uint* restrict tables, const __global uchar* restrict keywords) {
+INLINE void compare_at(LOCAL uint* found, const __global uchar* text, uint at, uint starts, uint bytes,
+                       const __global uint* tables, const __global uchar* keywords) {
   uint halves[2] = {0, 0};
   FOR(i, GRAM) halves[i / 4] |= (uint)text[at + i] << 8 * (i % 4);
   const uint hash = hash_of(halves[0], halves[1]);
@@ -40,10 +41,11 @@ inline void compare_at(LOCAL uint* found, const __global uchar* restrict text, u
   }
 }
 
-// Adds to `counts`, whose pairs of words are 64-bit numbers, the matches that begin in `starts` bytes from `first`
-// on and end within `bytes`. `first` is a multiple of 16, and 32 more bytes can be read.
-__kernel GROUP_SIZE(GROUP, 1) void match(__global uint* restrict counts, const __global uchar* restrict whole_text,
-                                         ulong first, uint starts, uint bytes, const __global uint* restrict tables,
+// Adds to `counts`, whose pairs of words are 64-bit numbers, the matches that begin in `starts` bytes from
+// `first` on and end within `bytes`. `first` is a multiple of 16, and 32 more bytes can be read.
+__kernel GROUP_SIZE(GROUP, 1) void match(__global uint* restrict counts,
+                                         const __global uchar* restrict whole_text, ulong first, uint starts,
+                                         uint bytes, const __global uint* restrict tables,
                                          const __global uchar* restrict keywords) {
   __local uint filter[FILTER_WORDS];
   __local uint found[KEYWORDS];
@@ -67,7 +69,8 @@ __kernel GROUP_SIZE(GROUP, 1) void match(__global uint* restrict counts, const _
     FOR(k, UNROLL) {
       FOR(i, 16 / STEP) {
         const uint low = words[k][i * STEP / 4], high = words[k][i * STEP / 4 + 1];
-        const uint bit = hash_of((uint)(((ulong)high << 32 | low) >> 8 * (i * STEP % 4)), high) >> (32 - FILTER_BITS);
+        const uint bit =
+            hash_of((uint)(((ulong)high << 32 | low) >> 8 * (i * STEP % 4)), high) >> (32 - FILTER_BITS);
         passed |= (filter[bit / 32] >> bit % 32 & 1) << (k * (16 / STEP) + i);
       }
     }
@@ -76,7 +79,8 @@ __kernel GROUP_SIZE(GROUP, 1) void match(__global uint* restrict counts, const _
       passed ^= 1u << piece;
       const uint its_vector = vector + piece / (16 / STEP) * LANES;
       if (its_vector < share.end) {
-        compare_at(found, text, 16 * its_vector + piece % (16 / STEP) * STEP, starts, bytes, tables, keywords);
+        compare_at(found, text, 16 * its_vector + piece % (16 / STEP) * STEP, starts, bytes, tables,
+                   keywords);
       }
     }
   }

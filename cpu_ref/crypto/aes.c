@@ -18,16 +18,18 @@ void ref_aes_table(uint32_t table[256]) {
   uint8_t inverses[256] = {0};
   for (int i = 0; i < 255; ++i) inverses[powers[i]] = powers[255 - i];
   for (int x = 0; x < 256; ++x) {
-    const unsigned spread = inverses[x] ^ inverses[x] << 1 ^ inverses[x] << 2 ^ inverses[x] << 3 ^ inverses[x] << 4;
+    const unsigned spread =
+        inverses[x] ^ inverses[x] << 1 ^ inverses[x] << 2 ^ inverses[x] << 3 ^ inverses[x] << 4;
     const uint8_t s = (uint8_t)(spread ^ spread >> 8 ^ 0x63);
     table[x] = word_at((const uint8_t[]){doubled(s), s, s, doubled(s) ^ s});
   }
 }
 
 // SubBytes on a column whose row r comes from word r.
-static inline uint32_t substituted(const uint32_t* table, uint32_t w0, uint32_t w1, uint32_t w2, uint32_t w3) {
-  return (table[w0 & 255] >> 8 & 0xFF) | (table[w1 >> 8 & 255] & 0xFF00) | (table[w2 >> 16 & 255] & 0xFF0000) |
-         (table[w3 >> 24] << 8 & 0xFF000000);
+static inline uint32_t substituted(const uint32_t* table, uint32_t w0, uint32_t w1, uint32_t w2,
+                                   uint32_t w3) {
+  return (table[w0 & 255] >> 8 & 0xFF) | (table[w1 >> 8 & 255] & 0xFF00) |
+         (table[w2 >> 16 & 255] & 0xFF0000) | (table[w3 >> 24] << 8 & 0xFF000000);
 }
 
 int ref_aes_expand(uint32_t round_keys[ref_aes_most_key_words], const uint8_t* key, size_t key_bytes) {
@@ -61,7 +63,8 @@ void ref_aes_ctr(uint8_t* to, const uint8_t* from, size_t bytes, const uint8_t* 
 
 #pragma omp parallel for schedule(static)
   for (size_t at = 0; at < bytes; at += 16) {
-    uint32_t s[4] = {word_at(counter) ^ keys[0], word_at(counter + 4) ^ keys[1], word_at(counter + 8) ^ keys[2],
+    uint32_t s[4] = {word_at(counter) ^ keys[0], word_at(counter + 4) ^ keys[1],
+                     word_at(counter + 8) ^ keys[2],
                      __builtin_bswap32(first + (uint32_t)(at / 16)) ^ keys[3]};
     for (int round = 1; round < rounds; ++round) {
       const uint32_t a = s[0], b = s[1], c = s[2], d = s[3];
@@ -73,7 +76,8 @@ void ref_aes_ctr(uint8_t* to, const uint8_t* from, size_t bytes, const uint8_t* 
     }
     uint8_t pad[16];
     for (int j = 0; j < 4; ++j) {
-      const uint32_t word = substituted(rows[0], s[j], s[(j + 1) % 4], s[(j + 2) % 4], s[(j + 3) % 4]) ^ keys[4 * rounds + j];
+      const uint32_t word =
+          substituted(rows[0], s[j], s[(j + 1) % 4], s[(j + 2) % 4], s[(j + 3) % 4]) ^ keys[4 * rounds + j];
       for (int r = 0; r < 4; ++r) pad[4 * j + r] = (uint8_t)(word >> 8 * r);
     }
     for (size_t i = 0; i < smaller(16, bytes - at); ++i) to[at + i] = from[at + i] ^ pad[i];

@@ -19,7 +19,8 @@ REF_VECTORIZED static void compress(Lanes* restrict digest, Lanes* restrict bloc
   memcpy(w, block, 16 * sizeof(Lanes));
   for (int t = 16; t < 80; ++t) {
 #pragma omp simd
-    for (int i = 0; i < lanes; ++i) w[t][i] = rotated(w[t - 3][i] ^ w[t - 8][i] ^ w[t - 14][i] ^ w[t - 16][i], 1);
+    for (int i = 0; i < lanes; ++i)
+      w[t][i] = rotated(w[t - 3][i] ^ w[t - 8][i] ^ w[t - 14][i] ^ w[t - 16][i], 1);
   }
 #pragma omp simd
   for (int i = 0; i < lanes; ++i) {
@@ -43,7 +44,8 @@ void ref_sha1_block(uint32_t digest[5], const uint32_t block[16]) {
   for (int t = 0; t < 5; ++t) digest[t] = digests[t][0];
 }
 
-void ref_sha1_loop(uint32_t* digests, size_t count, const uint32_t* starts, size_t seeds, uint32_t iterations) {
+void ref_sha1_loop(uint32_t* digests, size_t count, const uint32_t* starts, size_t seeds,
+                   uint32_t iterations) {
 #pragma omp parallel for schedule(static)
   for (size_t first = 0; first < count; first += lanes) {
     Lanes block[16] = {{0}};
@@ -74,7 +76,8 @@ REF_VECTORIZED static void walk(Lanes keys, Lanes digests[5], uint32_t from, uin
   Lanes block[16] = {{0}};
   for (uint32_t column = from; column < to; ++column) {
     for (int i = 0; i < lanes; ++i) {
-      block[0][i] = letter(keys[i], 0) << 24 | letter(keys[i], 1) << 16 | letter(keys[i], 2) << 8 | letter(keys[i], 3);
+      block[0][i] =
+          letter(keys[i], 0) << 24 | letter(keys[i], 1) << 16 | letter(keys[i], 2) << 8 | letter(keys[i], 3);
       block[1][i] = letter(keys[i], 4) << 24 | letter(keys[i], 5) << 16 | 0x8000;
       block[15][i] = 48;
     }
@@ -105,8 +108,8 @@ void ref_rainbow_build(uint32_t* ends, RefRainbow table) {
   }
 }
 
-void ref_rainbow_search(uint32_t* keys, const uint32_t* digests, size_t count, RefRainbow table, const uint32_t* ends,
-                        uint32_t* links) {
+void ref_rainbow_search(uint32_t* keys, const uint32_t* digests, size_t count, RefRainbow table,
+                        const uint32_t* ends, uint32_t* links) {
   // Chains whose ends leave the same remainder are in one list.
   uint32_t* heads = links;
   uint32_t* next = links + table.chains;

@@ -111,7 +111,8 @@ static Plan make_plan(size_t n) {
     points[(plan.padded - k) % plan.padded] = points[k];
   }
   const Points* spectrum = radix2(points, points + plan.padded, &plan);
-  for (size_t k = 0; k < plan.padded; ++k) plan.filter[k][0] = spectrum[k].re[0], plan.filter[k][1] = spectrum[k].im[0];
+  for (size_t k = 0; k < plan.padded; ++k)
+    plan.filter[k][0] = spectrum[k].re[0], plan.filter[k][1] = spectrum[k].im[0];
   free(points);
   return plan;
 }
@@ -178,18 +179,22 @@ static bool transform_lines(Lines to, Lines from, size_t count, const Plan* plan
   return had_memory;
 }
 
-static Lines columns_of(Lines rows, size_t n) { return (Lines){rows.data, rows.fp64, false, n, 1, rows.line_step}; }
+static Lines columns_of(Lines rows, size_t n) {
+  return (Lines){rows.data, rows.fp64, false, n, 1, rows.line_step};
+}
 
 bool ref_fft(void* to, const void* from, RefFft fft) {
   const size_t bins = ref_fft_bins(fft);
   const Lines signal = {fft.inverse ? to : (void*)from, fft.fp64, fft.real, fft.n, fft.n, 1};
   const Lines spectrum = {fft.inverse ? (void*)from : to, fft.fp64, false, bins, bins, 1};
   const Plan plan = make_plan(fft.n);
-  const Lines halfway = {fft.two_dimensions ? malloc(fft.n * bins * sizeof(Complex)) : NULL, true, false, bins, bins, 1};
+  const Lines halfway = {
+      fft.two_dimensions ? malloc(fft.n * bins * sizeof(Complex)) : NULL, true, false, bins, bins, 1};
 
   bool done = plan.roots != NULL && (halfway.data != NULL || !fft.two_dimensions);
   if (done && !fft.two_dimensions) {
-    done = transform_lines(fft.inverse ? signal : spectrum, fft.inverse ? spectrum : signal, fft.rows, &plan, fft.inverse);
+    done = transform_lines(fft.inverse ? signal : spectrum, fft.inverse ? spectrum : signal, fft.rows, &plan,
+                           fft.inverse);
   } else if (done && fft.inverse) {
     done = transform_lines(columns_of(halfway, fft.n), columns_of(spectrum, fft.n), bins, &plan, true) &&
            transform_lines(signal, halfway, fft.n, &plan, true);

@@ -7,8 +7,8 @@
 extern "C" {
 #endif
 
-/// `rows` transforms of length n, or one of n x n. None is normalised, and a forward one has the exponent's minus
-/// sign. Complex numbers are pairs. A real row has n / 2 + 1 of them in its spectrum.
+/// `rows` transforms of length n, or one of n x n. None is normalised, and a forward one has the exponent's
+/// minus sign. Complex numbers are pairs. A real row has n / 2 + 1 of them in its spectrum.
 typedef struct {
   size_t n;
   size_t rows;

@@ -8,7 +8,12 @@
 #include "image.h"
 #include "rounding.h"
 
-enum { tile_width = 64, tile_height = 32, patch_radius = ref_patch / 2, margin = patch_radius + ref_window / 2 };
+enum {
+  tile_width = 64,
+  tile_height = 32,
+  patch_radius = ref_patch / 2,
+  margin = patch_radius + ref_window / 2
+};
 enum { box_width = tile_width + ref_patch - 1, box_height = tile_height + ref_patch - 1 };
 
 typedef float Planes[3][tile_height + 2 * margin][tile_width + 2 * margin];
@@ -18,7 +23,8 @@ typedef float Sums[4][tile_height][tile_width];  // Weighted R, G and B, and the
 static inline float half_to_the(float x) {
   const int32_t whole = (int32_t)(x + 0.5F);
   const float t = ((float)whole - x) * 0.69314718F;
-  const float series = 1 + t * (1 + t * (1.F / 2 + t * (1.F / 6 + t * (1.F / 24 + t * (1.F / 120 + t * (1.F / 720))))));
+  const float series =
+      1 + t * (1 + t * (1.F / 2 + t * (1.F / 6 + t * (1.F / 24 + t * (1.F / 120 + t * (1.F / 720))))));
   const int32_t bits = (whole < 64 ? 127 - whole : 0) << 23;
   float power = 0;
   memcpy(&power, &bits, sizeof power);
@@ -26,7 +32,8 @@ static inline float half_to_the(float x) {
 }
 
 // dx and dy count from the window's corner.
-REF_VECTORIZED static void add_offset(Sums sums, Planes planes, size_t rows, size_t dx, size_t dy, float scale) {
+REF_VECTORIZED static void add_offset(Sums sums, Planes planes, size_t rows, size_t dx, size_t dy,
+                                      float scale) {
   enum { centre = ref_window / 2 };
   float squares[box_height][box_width];
   float down[box_width] = {0};
@@ -62,7 +69,8 @@ static void denoise_tile(uint8_t* to, RefPicture picture, float h, size_t left, 
   const size_t rows = smaller(tile_height, picture.height - top);
   Planes planes;
   for (size_t y = 0; y < rows + 2 * margin; ++y) {
-    const uint8_t* row = picture.pixels + 4 * picture.width * clamped((ptrdiff_t)(top + y) - margin, picture.height);
+    const uint8_t* row =
+        picture.pixels + 4 * picture.width * clamped((ptrdiff_t)(top + y) - margin, picture.height);
     for (size_t x = 0; x < tile_width + 2 * margin; ++x) {
       const uint8_t* pixel = row + 4 * clamped((ptrdiff_t)(left + x) - margin, picture.width);
       for (size_t c = 0; c < 3; ++c) planes[c][y][x] = pixel[c];

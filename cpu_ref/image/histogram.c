@@ -11,7 +11,8 @@ REF_VECTORIZED static void count_block(uint32_t* counts, const uint8_t* pixels, 
   uint16_t slots[block];
   for (uint32_t i = 0; i < n; ++i) {
     const uint8_t* pixel = pixels + 4 * (size_t)i;
-    slots[i] = (uint16_t)(((77U * pixel[0] + 150U * pixel[1] + 29U * pixel[2] + 128) >> 8) * copies + i % copies);
+    slots[i] =
+        (uint16_t)(((77U * pixel[0] + 150U * pixel[1] + 29U * pixel[2] + 128) >> 8) * copies + i % copies);
   }
   for (size_t i = 0; i < n; ++i) ++counts[slots[i]];
 }

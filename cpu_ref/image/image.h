@@ -21,14 +21,15 @@ void ref_histogram(uint32_t* counts, RefPicture picture);
 /// picture as they are, unmirrored. Results are rounded to the nearest even and saturated.
 void ref_convolve(uint8_t* to, RefPicture picture, const float* weights, size_t size);
 
-/// Bicubic, with pixel centres mapped by the two sizes and no antialiasing. `a` is the slope of the filter at 1.
+/// Bicubic, with pixel centres mapped by the two sizes and no antialiasing. `a` is the slope of the filter
+/// at 1.
 void ref_resize(uint8_t* to, size_t width, size_t height, RefPicture picture, double a);
 /// For each of `count` new pixels along a side of `old_count`: the first of its four taps, and their weights.
 void ref_resize_taps(int32_t* firsts, float* weights, size_t count, size_t old_count, double a);
 
 enum { ref_patch = 7, ref_window = 15 };
-/// Non-local means. A pixel becomes the mean of the colours in its window, each weighted by exp(-d / h^2), where
-/// d is the mean squared difference of R, G and B between the two pixels' patches. Alpha stays.
+/// Non-local means. A pixel becomes the mean of the colours in its window, each weighted by exp(-d / h^2),
+/// where d is the mean squared difference of R, G and B between the two pixels' patches. Alpha stays.
 void ref_denoise(uint8_t* to, RefPicture picture, float h);
 
 #ifdef __cplusplus

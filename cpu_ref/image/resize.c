@@ -36,19 +36,21 @@ REF_VECTORIZED static void filter_across(float* restrict line, const uint8_t* ro
     const float* w = columns->weights[x];
 #pragma omp simd
     for (size_t c = 0; c < 4; ++c) {
-      line[4 * x + c] = w[0] * (float)row[at[0] + c] + w[1] * (float)row[at[1] + c] + w[2] * (float)row[at[2] + c] +
-                        w[3] * (float)row[at[3] + c];
+      line[4 * x + c] = w[0] * (float)row[at[0] + c] + w[1] * (float)row[at[1] + c] +
+                        w[2] * (float)row[at[2] + c] + w[3] * (float)row[at[3] + c];
     }
   }
 }
 
-REF_VECTORIZED static void filter_down(uint8_t* restrict to, const float* const lines[4], const float w[4], size_t n) {
+REF_VECTORIZED static void filter_down(uint8_t* restrict to, const float* const lines[4], const float w[4],
+                                       size_t n) {
   for (size_t i = 0; i < n; ++i) {
     to[i] = to_byte(w[0] * lines[0][i] + w[1] * lines[1][i] + w[2] * lines[2][i] + w[3] * lines[3][i]);
   }
 }
 
-static void resize_tile(uint8_t* to, size_t width, size_t height, RefPicture picture, double a, size_t left, size_t top) {
+static void resize_tile(uint8_t* to, size_t width, size_t height, RefPicture picture, double a, size_t left,
+                        size_t top) {
   Columns columns = {.count = smaller(tile_width, width - left)};
   for (size_t x = 0; x < columns.count; ++x) {
     const int32_t first = taps_of(columns.weights[x], left + x, width, picture.width, a);
@@ -63,7 +65,8 @@ static void resize_tile(uint8_t* to, size_t width, size_t height, RefPicture pic
     const int32_t first = taps_of(weights, y, height, picture.height, a);
     for (int i = 0; i < 4; ++i) {
       const size_t row = clamped(first + i, picture.height);
-      if (kept_rows[row % 4] != row) filter_across(kept[row % 4], picture.pixels + 4 * picture.width * row, &columns);
+      if (kept_rows[row % 4] != row)
+        filter_across(kept[row % 4], picture.pixels + 4 * picture.width * row, &columns);
       kept_rows[row % 4] = row;
       lines[i] = kept[row % 4];
     }
@@ -74,6 +77,7 @@ static void resize_tile(uint8_t* to, size_t width, size_t height, RefPicture pic
 void ref_resize(uint8_t* to, size_t width, size_t height, RefPicture picture, double a) {
 #pragma omp parallel for collapse(2) schedule(static)
   for (size_t top = 0; top < height; top += tile_height) {
-    for (size_t left = 0; left < width; left += tile_width) resize_tile(to, width, height, picture, a, left, top);
+    for (size_t left = 0; left < width; left += tile_width)
+      resize_tile(to, width, height, picture, a, left, top);
   }
 }

@@ -18,7 +18,8 @@ void NAMED(ref_transpose)(T* to, const T* from, size_t n) {
   }
 }
 
-REF_VECTORIZED static void NAMED(transform_band)(T* to, const T* from, size_t n, size_t top, double basis[8][8]) {
+REF_VECTORIZED static void NAMED(transform_band)(T* to, const T* from, size_t n, size_t top,
+                                                 double basis[8][8]) {
   const size_t padded = (n + 7) / 8 * 8;
   for (size_t left = 0; left < n; left += 8) {
     double across[8][8] = {{0}};

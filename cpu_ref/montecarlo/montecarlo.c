@@ -32,7 +32,8 @@ void ref_philox(uint32_t words[4], uint64_t counter, uint64_t seed) {
 enum { block_samples = 256 };
 
 // The words of at least `samples` samples from `first` on, which is a multiple of 4.
-REF_VECTORIZED static void draw(uint32_t* words, uint64_t first, size_t samples, uint32_t dims, uint64_t seed) {
+REF_VECTORIZED static void draw(uint32_t* words, uint64_t first, size_t samples, uint32_t dims,
+                                uint64_t seed) {
 #pragma omp simd
   for (size_t i = 0; i < (samples + 3) / 4 * dims; ++i) {
     const Words w = philox(first / 4 * dims + i, seed);
@@ -93,7 +94,8 @@ static double value_at(const uint32_t* words, RefIntegrand f) {
   }
 }
 
-void ref_integrand_sums(float* sums, size_t first, size_t count, RefSampling sampling, RefIntegrand integrand) {
+void ref_integrand_sums(float* sums, size_t first, size_t count, RefSampling sampling,
+                        RefIntegrand integrand) {
 #pragma omp parallel for schedule(static) if (count > 1)
   for (size_t slice = first; slice < first + count; ++slice) {
     const size_t end = end_of(slice, sampling);

@@ -8,7 +8,8 @@ extern "C" {
 #endif
 
 // The random words of a run are those of Philox4x32-10 with the seed as its key, for the counters 0, 1, 2...
-// A sample in d dimensions takes the next d words. Samples are summed in slices, whose length is a multiple of 4.
+// A sample in d dimensions takes the next d words. Samples are summed in slices, whose length is a multiple
+// of 4.
 
 void ref_philox(uint32_t words[4], uint64_t counter, uint64_t seed);
 
@@ -40,7 +41,8 @@ typedef struct {
 } RefIntegrand;
 
 /// The sums of the integrand, in double precision. A word w is the coordinate (floor(w / 2^9) + 1/2) / 2^23.
-void ref_integrand_sums(float* sums, size_t first, size_t count, RefSampling sampling, RefIntegrand integrand);
+void ref_integrand_sums(float* sums, size_t first, size_t count, RefSampling sampling,
+                        RefIntegrand integrand);
 
 #ifdef __cplusplus
 }

@@ -15,7 +15,8 @@ static size_t places_in(RefPiece piece, size_t length) {
 
 static uint64_t count_plain(const uint8_t* text, size_t places, const uint8_t* keyword, size_t length) {
   uint64_t count = 0;
-  for (size_t i = 0; i < places; ++i) count += text[i] == keyword[0] && memcmp(text + i, keyword, length) == 0;
+  for (size_t i = 0; i < places; ++i)
+    count += text[i] == keyword[0] && memcmp(text + i, keyword, length) == 0;
   return count;
 }
 
@@ -26,7 +27,8 @@ void ref_match_plain(uint64_t* counts, RefPiece piece, const RefKeywords* keywor
   }
 }
 
-REF_VECTORIZED static uint64_t count_tuned(const uint8_t* text, size_t places, const uint8_t* keyword, size_t length) {
+REF_VECTORIZED static uint64_t count_tuned(const uint8_t* text, size_t places, const uint8_t* keyword,
+                                           size_t length) {
   const uint8_t first = keyword[0], middle = keyword[length / 2], last = keyword[length - 1];
   uint64_t count = 0;
   size_t at = 0;

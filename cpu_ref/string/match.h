@@ -15,7 +15,8 @@ typedef struct {
   uint8_t bytes[ref_most_keywords][ref_longest_keyword];
 } RefKeywords;
 
-/// A piece of a text. It owns the matches that begin in its first `starts` bytes; the rest is there to end them.
+/// A piece of a text. It owns the matches that begin in its first `starts` bytes; the rest is there to end
+/// them.
 typedef struct {
   const uint8_t* text;
   size_t starts;

@@ -1,4 +1,5 @@
-// The Monte Carlo benchmarks on curand's device API. Its Philox gives the same words as ours, so the same check holds.
+// The Monte Carlo benchmarks on curand's device API. Its Philox gives the same words as ours, so the same
+// check holds.
 
 #include <curand_kernel.h>
 
@@ -12,7 +13,7 @@ namespace clgauge::cuda {
 namespace {
 
 __device__ float mad(float a, float b, float c) { return fmaf(a, b, c); }
-#define GENZ_FUNCTION __device__ inline
+#define INLINE __device__ inline
 #include "cl/montecarlo/genz.h"
 
 /// A thread's run of samples, within its block's slice.
@@ -20,7 +21,8 @@ struct Run {
   __device__ Run(RefSampling sampling, size_t first_slice, unsigned dims) : slice(first_slice + blockIdx.x) {
     const unsigned each = sampling.slice_samples / block_threads;
     const uint64_t first = slice * sampling.slice_samples + threadIdx.x * each;
-    samples = first < sampling.samples ? static_cast<unsigned>(min(sampling.samples - first, uint64_t{each})) : 0;
+    samples =
+        first < sampling.samples ? static_cast<unsigned>(min(sampling.samples - first, uint64_t{each})) : 0;
     curand_init(sampling.seed, 0, first * dims, &state);
   }
 
@@ -40,7 +42,9 @@ __device__ void store_block_sum(T* to, T value) {
   *to = value;
 }
 
-__device__ unsigned is_inside(unsigned x, unsigned y) { return uint64_t{x} * x <= ~(uint64_t{y} * y) ? 1 : 0; }
+__device__ unsigned is_inside(unsigned x, unsigned y) {
+  return uint64_t{x} * x <= ~(uint64_t{y} * y) ? 1 : 0;
+}
 
 __global__ void circle(uint32_t* hits, RefSampling sampling, size_t first_slice) {
   Run run(sampling, first_slice, 2);
@@ -75,12 +79,14 @@ __global__ void integrate(float* sums, RefSampling sampling, size_t first_slice,
   store_block_sum(sums + run.slice, sum);
 }
 
-/// Calls `launch_some(first, threads)` for as many slices at a time as a slow GPU does in a tenth of a second.
+/// Calls `launch_some(first, threads)` for as many slices at a time as a slow GPU does in a tenth of a
+/// second.
 template <class LaunchSome>
 void in_short_launches(RefSampling sampling, unsigned dims, const LaunchSome& launch_some) {
   const size_t slices = (sampling.samples + sampling.slice_samples - 1) / sampling.slice_samples;
   const size_t most = (size_t{1} << 33) / dims / sampling.slice_samples;
-  for (size_t first = 0; first < slices; first += most) launch_some(first, std::min(most, slices - first) * block_threads);
+  for (size_t first = 0; first < slices; first += most)
+    launch_some(first, std::min(most, slices - first) * block_threads);
 }
 
 }  // namespace
@@ -95,7 +101,8 @@ void launch_integrate(CUstream stream, float* sums, RefSampling sampling, RefInt
   const std::array kernels{integrate<OSCILLATORY>, integrate<PRODUCT_PEAK>, integrate<CORNER_PEAK>,
                            integrate<GAUSSIAN>,    integrate<CONTINUOUS>,   integrate<DISCONTINUOUS>};
   in_short_launches(sampling, integrand.dims, [&](size_t first, size_t threads) {
-    launch("the curand integral", kernels.at(integrand.family), stream, threads, sums, sampling, first, integrand);
+    launch("the curand integral", kernels.at(integrand.family), stream, threads, sums, sampling, first,
+           integrand);
   });
 }
 
