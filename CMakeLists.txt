@@ -4,6 +4,7 @@ project(clgauge VERSION 0.1.0 LANGUAGES C CXX)
 option(CLGAUGE_CUDA "Build the CUDA backend if the toolkit is found" ON)
 option(CLGAUGE_OPTIONAL_LIBRARIES "Build the variants of the optional libraries that are found" ON)
 option(CLGAUGE_TESTS "Build the tests if doctest is found" ON)
+option(CLGAUGE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(CLGAUGE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,12 +23,17 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wno-m
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # It fires on "text" + std::string.
 endif()
+if(CLGAUGE_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
 # Nothing that is timed is C++, and -O3 is slower to compile.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(FeatureSummary)
 find_package(CLI11 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3.9, which reports inline")
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -43,6 +49,8 @@ foreach(folder cl data)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/clgauge/${folder}" SYMBOLIC)
   install(DIRECTORY ${folder} DESTINATION share/clgauge)
 endforeach()
+configure_file("${CHART_JS}" share/clgauge/chart.min.js COPYONLY)
+install(FILES "${PROJECT_BINARY_DIR}/share/clgauge/chart.min.js" DESTINATION share/clgauge)
 
 # Sets `variable` to the files that match the patterns, so that a new file needs no edit here.
 macro(clgauge_sources variable)
@@ -54,6 +62,9 @@ function(clgauge_program name folder)
   add_executable(${name} ${ARGN})
   add_dependencies(programs ${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  # Where the .tar.gz has its libraries.
+  file(RELATIVE_PATH bundled "/${folder}" /lib/clgauge)
+  set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${bundled}")
   target_link_libraries(${name} PRIVATE clgauge_benchmarks clgauge_core)
   install(TARGETS ${name} DESTINATION ${folder})
 endfunction()
@@ -99,5 +110,7 @@ if(CLGAUGE_TESTS AND doctest_FOUND)
   set(with_tests ON)
 endif()
 add_feature_info(tests with_tests "the test suite (doctest)")
+
+include(cmake/packaging.cmake)
 
 feature_summary(WHAT ENABLED_FEATURES DISABLED_FEATURES)

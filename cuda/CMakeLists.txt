@@ -13,7 +13,7 @@ set_target_properties(clgauge_native PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTU
 clgauge_program(clgauge-worker-cuda libexec/clgauge worker.cpp device.cpp cublas.cpp cufft.cpp native_variants.cpp)
 target_link_libraries(clgauge-worker-cuda PRIVATE clgauge_nvrtc clgauge_native CUDA::cuda_driver CUDA::cudart_static)
 # The toolkit's own folder, and never that of its stand-in for the driver.
-set_target_properties(clgauge-worker-cuda PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+set_property(TARGET clgauge-worker-cuda APPEND PROPERTY INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}" /usr/local/cuda/lib64)
 
 optional_library(NPP npp.h clgauge-worker-cuda npp.cpp "the npp variants of image.convolve and image.resize"
                  HINTS ${CUDAToolkit_INCLUDE_DIRS})

@@ -93,9 +93,7 @@ Launch multiply(Run& run) {
   };
 }
 
-Launch gemm(Run& run) {
-  return run.is_fp64() ? multiply<double>(run) : multiply<float>(run);
-}
+Launch gemm(Run& run) { return run.is_fp64() ? multiply<double>(run) : multiply<float>(run); }
 
 /// C = 1 * transposed A + 0 * B, where B may be C.
 template <class T>
@@ -104,7 +102,8 @@ Launch transpose_with(Run& run, const std::shared_ptr<Cublas>& cublas, auto* gea
     constexpr T one = 1;
     constexpr T zero = 0;
     T* c = pointer_to<T>(to.memory());
-    cublas->check(geam(cublas->handle, CUBLAS_OP_T, CUBLAS_OP_N, n, n, &one, pointer_to<T>(from.memory()), n, &zero, c, n, c, n),
+    cublas->check(geam(cublas->handle, CUBLAS_OP_T, CUBLAS_OP_N, n, n, &one, pointer_to<T>(from.memory()), n,
+                       &zero, c, n, c, n),
                   "cuBLAS's geam");
   };
 }

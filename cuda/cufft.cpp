@@ -14,7 +14,8 @@ namespace {
 void require(cufftResult result, std::string_view call) {
   if (result == CUFFT_SUCCESS) return;
   const std::string message = fmt::format("{} failed with cuFFT's error {}", call, static_cast<int>(result));
-  if (result == CUFFT_INVALID_SIZE || result == CUFFT_NOT_SUPPORTED) throw Unsupported("cuFFT cannot do this length: " + message);
+  if (result == CUFFT_INVALID_SIZE || result == CUFFT_NOT_SUPPORTED)
+    throw Unsupported("cuFFT cannot do this length: " + message);
   throw DriverError(message);
 }
 
@@ -29,16 +30,18 @@ class CufftPlan final : public Resource {
     std::array<long long, 2> sides{static_cast<long long>(fft.n), static_cast<long long>(fft.n)};
     size_t work_bytes = 0;
     // With no embedding, the arrays are dense and the strides are ignored.
-    require(CLGAUGE_IMPORT(library_, cufftXtMakePlanMany)(plan_, fft.two_dimensions ? 2 : 1, sides.data(), nullptr, 1, 0,
-                                                          fft.from_real() ? reals : pairs, nullptr, 1, 0,
-                                                          fft.to_real() ? reals : pairs,
-                                                          static_cast<long long>(fft.transforms()), &work_bytes, pairs),
+    require(CLGAUGE_IMPORT(library_, cufftXtMakePlanMany)(
+                plan_, fft.two_dimensions ? 2 : 1, sides.data(), nullptr, 1, 0,
+                fft.from_real() ? reals : pairs, nullptr, 1, 0, fft.to_real() ? reals : pairs,
+                static_cast<long long>(fft.transforms()), &work_bytes, pairs),
             "cufftXtMakePlanMany");
     require(CLGAUGE_IMPORT(library_, cufftSetStream)(plan_, stream), "cufftSetStream");
   }
 
   void enqueue(const Memory& to, const Memory& from, bool inverse) const {
-    require(execute_(plan_, pointer_to<void>(from), pointer_to<void>(to), inverse ? CUFFT_INVERSE : CUFFT_FORWARD), "cufftXtExec");
+    require(execute_(plan_, pointer_to<void>(from), pointer_to<void>(to),
+                     inverse ? CUFFT_INVERSE : CUFFT_FORWARD),
+            "cufftXtExec");
   }
 
  private:

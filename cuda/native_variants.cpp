@@ -24,7 +24,8 @@ Launch sum_with_cub(Run& run) {
   const size_t bytes = launch_sum<T>(stream, nullptr, 0, nullptr, nullptr, n);
   const std::shared_ptr<Memory> room = run.backend().allocate(bytes, Place::device);
   return [=, &values = run.array("values"), &sum = run.array("sum")](Queue&) {
-    launch_sum(stream, pointer_to<void>(*room), bytes, pointer_to<T>(sum.memory()), pointer_to<const T>(values.memory()), n);
+    launch_sum(stream, pointer_to<void>(*room), bytes, pointer_to<T>(sum.memory()),
+               pointer_to<const T>(values.memory()), n);
   };
 }
 

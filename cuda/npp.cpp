@@ -15,10 +15,13 @@ namespace {
 
 /// Positive codes are warnings.
 void require(NppStatus status, std::string_view call) {
-  if (status < NPP_SUCCESS) throw DriverError(fmt::format("{} failed with NPP's error {}", call, static_cast<int>(status)));
+  if (status < NPP_SUCCESS)
+    throw DriverError(fmt::format("{} failed with NPP's error {}", call, static_cast<int>(status)));
 }
 
-os::Library part_of_npp(std::string_view part) { return os::Library(fmt::format("libnpp{}.so.{}", part, NPP_VER_MAJOR)); }
+os::Library part_of_npp(std::string_view part) {
+  return os::Library(fmt::format("libnpp{}.so.{}", part, NPP_VER_MAJOR));
+}
 
 NppStreamContext context_of(Device& device) {
   CUdevice ordinal = 0;
@@ -56,11 +59,12 @@ Launch convolve(Run& run) {
   run.backend().upload(0, *mask, 0, {bytes.data(), bytes.size(), Place::pageable});
   run.backend().finish();
 
-  return [=, &from = run.array("picture"), &to = run.array("sharpened"), sides = size_of(run.array("picture")),
-          context = context_of(run.backend()), filter = CLGAUGE_IMPORT(part_of_npp("if"), nppiFilterBorder32f_8u_C4R_Ctx)](Queue&) {
-    require(filter(pointer_to<Npp8u>(from.memory()), 4 * sides.width, sides, {0, 0}, pointer_to<Npp8u>(to.memory()),
-                   4 * sides.width, sides, pointer_to<float>(*mask), {size, size}, {size / 2, size / 2},
-                   NPP_BORDER_REPLICATE, context),
+  return [=, &from = run.array("picture"), &to = run.array("sharpened"),
+          sides = size_of(run.array("picture")), context = context_of(run.backend()),
+          filter = CLGAUGE_IMPORT(part_of_npp("if"), nppiFilterBorder32f_8u_C4R_Ctx)](Queue&) {
+    require(filter(pointer_to<Npp8u>(from.memory()), 4 * sides.width, sides, {0, 0},
+                   pointer_to<Npp8u>(to.memory()), 4 * sides.width, sides, pointer_to<float>(*mask),
+                   {size, size}, {size / 2, size / 2}, NPP_BORDER_REPLICATE, context),
             "nppiFilterBorder32f");
   };
 }
@@ -69,10 +73,10 @@ Launch resize(Run& run) {
   return [&from = run.array("picture"), &to = run.array("resized"), before = size_of(run.array("picture")),
           after = size_of(run.array("resized")), context = context_of(run.backend()),
           scale = CLGAUGE_IMPORT(part_of_npp("ig"), nppiResizeSqrPixel_8u_C4R_Ctx)](Queue&) {
-    require(scale(pointer_to<Npp8u>(from.memory()), before, 4 * before.width, {0, 0, before.width, before.height},
-                  pointer_to<Npp8u>(to.memory()), 4 * after.width, {0, 0, after.width, after.height},
-                  1.0 * after.width / before.width, 1.0 * after.height / before.height, 0, 0, NPPI_INTER_CUBIC2P_CATMULLROM,
-                  context),
+    require(scale(pointer_to<Npp8u>(from.memory()), before, 4 * before.width,
+                  {0, 0, before.width, before.height}, pointer_to<Npp8u>(to.memory()), 4 * after.width,
+                  {0, 0, after.width, after.height}, 1.0 * after.width / before.width,
+                  1.0 * after.height / before.height, 0, 0, NPPI_INTER_CUBIC2P_CATMULLROM, context),
             "nppiResizeSqrPixel");
   };
 }

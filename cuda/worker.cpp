@@ -5,25 +5,16 @@
 #include <bit>
 
 #include "core/errors.hpp"
+#include "core/nvml.hpp"
 #include "cuda/api.hpp"
 #include "cuda/compiler.hpp"
-#include "os/library.hpp"
 #include "run/worker_loop.hpp"
 
 namespace clgauge::cuda {
 namespace {
 
-/// The driver's release, such as 580.178, which is what an update changes. Only NVML has it.
 std::string driver_version() {
-  try {
-    const os::Library nvml("libnvidia-ml.so.1");
-    std::array<char, 96> text{};
-    if (nvml.function<int()>("nvmlInit_v2")() == 0 &&
-        nvml.function<int(char*, unsigned)>("nvmlSystemGetDriverVersion")(text.data(), text.size()) == 0) {
-      return text.data();
-    }
-  } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): some containers lack NVML.
-  }
+  if (const auto release = nvml::driver_version()) return *release;
   int version = 0;
   check(cuDriverGetVersion(&version), "cuDriverGetVersion");
   return fmt::format("for CUDA {}.{}", version / 1000, version % 1000 / 10);
@@ -54,12 +45,16 @@ DeviceInfo info_of(CUdevice device) {
       .vendor = "NVIDIA Corporation",
       .driver = driver_version(),
       .platform = "CUDA " + compiler_version(),
+      .architecture = fmt::format("sm_{}{}", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                                  attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
       .uuid = uuid_text(std::bit_cast<std::array<uint8_t, 16>>(uuid)),
       .pci = pci_text(attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID), attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
                       attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0),
       .compute_units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
       .clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
       .memory_bytes = memory_bytes,
+      .memory_gb_per_second = 2e-6 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                              attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8,
       .max_allocation_bytes = memory_bytes,
       .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
       .local_memory_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
@@ -81,7 +76,8 @@ class CudaBackend final : public Backend {
     check(started, "cuInit");
     int count = 0;
     check(cuDeviceGetCount(&count), "cuDeviceGetCount");
-    for (int index = 0; index < count; ++index) infos_.push_back(info_of(device_at(index)));
+    for (int index = 0; index < count; ++index)
+      nvml::complete(infos_.emplace_back(info_of(device_at(index))));
     return infos_;
   }
   std::unique_ptr<Device> open(size_t index) override {

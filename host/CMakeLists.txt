@@ -40,6 +40,7 @@ if(MPI_C_FOUND)
   clgauge_program(clgauge-worker-mpi libexec/clgauge mpi/worker.cpp mpi/team.cpp mpi/communication.cpp mpi/match.cpp)
   target_compile_definitions(clgauge-worker-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(clgauge-worker-mpi PRIVATE clgauge_cpu MPI::MPI_C)
+  set_target_properties(clgauge-worker-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 add_feature_info("MPI worker" MPI_C_FOUND "the mpi variant of string.match")
 

@@ -16,7 +16,8 @@ import tempfile
 import time
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ class Row:
     peer: str
     theirs: float | None
     floor: float
+    goal: float
+    target: str = ""  # Rows with the same target meet its goal only together.
 
 
 class Run:
@@ -50,16 +53,52 @@ class Run:
         return value
 
 
-def clpeak(device: Json, test: str) -> float | None:
-    """The best figure of one of clpeak's tests, over its vector widths."""
-    command = ["clpeak", "-p", "0", "-d", str(device["index_in_driver"]), test]
+def output_on(device: Json, command: list[str]) -> str:
+    """What a peer prints when it sees this device's driver alone, whichever loader it has."""
     with tempfile.TemporaryDirectory() as vendors:
-        # clpeak sees this driver alone, whichever loader it has.
         Path(vendors, "only.icd").write_text(device["driver_file"] + "\n")
         environment = {name: value for name, value in os.environ.items() if name != "OCL_ICD_FILENAMES"}
         environment["OCL_ICD_VENDORS"] = vendors + "/"
-        output = subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
+        try:
+            return subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
+        except FileNotFoundError:
+            return ""
+
+
+def clpeak(device: Json, test: str) -> float | None:
+    """The best figure of one of clpeak's tests, over its vector widths."""
+    output = output_on(device, ["clpeak", "-p", "0", "-d", str(device["index_in_driver"]), test])
     return max(map(float, re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)$", output, re.M)), default=None)
+
+
+def hashcat_sha1(device: Json) -> float | None:
+    """G compressions a second in PBKDF2-HMAC-SHA1, whose benchmark does two for each of 1000 iterations."""
+    output = output_on(device, ["hashcat", "--benchmark", "--hash-type=12000", "--machine-readable", "--quiet", "--force",
+                                "--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types=1,2,3",
+                                f"--backend-devices={device['index_in_driver'] + 1}"])
+    speed = re.search(r"^\d+:12000:.*:(\d+)$", output, re.M)
+    return int(speed[1]) * 2000 / 1e9 if speed else None
+
+
+def memmem_rate(text: bytes, pattern: bytes, threads: int) -> float:
+    """GB/s at which glibc finds every occurrence, as the median of five searches."""
+    memmem = ctypes.CDLL(None).memmem
+    memmem.restype = ctypes.c_size_t
+    memmem.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t]
+    start = ctypes.cast(ctypes.c_char_p(text), ctypes.c_void_p).value or 0
+
+    def search(thread: int) -> None:
+        at, end = (start + len(text) * edge // threads for edge in (thread, thread + 1))
+        while found := memmem(at, end - at, pattern, len(pattern)):
+            at = found + 1
+
+    seconds = []
+    with ThreadPoolExecutor(threads) as pool:
+        for _ in range(5):
+            began = time.perf_counter()
+            list(pool.map(search, range(threads)))
+            seconds.append(time.perf_counter() - began)
+    return len(text) / statistics.median(seconds) / 1e9
 
 
 def openblas_sgemm(n: int) -> float | None:
@@ -79,30 +118,63 @@ def openblas_sgemm(n: int) -> float | None:
     return 2 * n**3 / statistics.median(seconds) / 1e9
 
 
-def clpeak_rows(run: Run, device: Json, floor: float) -> Iterator[Row]:
-    tests: list[tuple[str, str, Json]] = [
-        ("fp32.fma", "--compute-sp", {}),
-        ("fp64.fma", "--compute-dp", {}),
-        ("int32.mad", "--compute-integer", {}),
-        ("memory.read", "--global-bandwidth", {"stride": 1}),
+def clpeak_rows(run: Run, device: Json) -> Iterator[Row]:
+    tests: list[tuple[str, str, Json, float, str]] = [
+        ("fp32.fma", "--compute-sp", {}, 1.01, ""),
+        ("fp64.fma", "--compute-dp", {}, 1.0, "fp64 and int32"),
+        ("int32.mad", "--compute-integer", {}, 1.0, "fp64 and int32"),
+        ("memory.read", "--global-bandwidth", {"stride": 1}, 1.03, ""),
     ]
-    for benchmark, test, params in tests:
+    for benchmark, test, params, goal, target in tests:
         ours = run.value(device["id"], benchmark, "portable", **params)
-        if ours is not None:
-            yield Row(benchmark, ours, "clpeak", clpeak(device, test), floor)
+        if ours is not None and device["type"] == "cpu":
+            yield Row(benchmark, ours, "clpeak", clpeak(device, test), 0.9, 1.2, "on a CPU runtime")
+        elif ours is not None:
+            yield Row(benchmark, ours, "clpeak", clpeak(device, test), 0.97, goal, target)
 
 
-def library_rows(run: Run, opencl: str, cuda: str) -> Iterator[Row]:
-    def row(benchmark: str, peer: str, device: str, variant: str, floor: float, **params: object) -> Row:
+def gpu_rows(run: Run, device: Json, cuda: str) -> Iterator[Row]:
+    opencl = device["id"]
+
+    def row(benchmark: str, peer: str, theirs: float | None, floor: float, goal: float, **params: object) -> Row:
         case = " ".join([benchmark, *map(str, params.values())])
-        ours = run.value(opencl, benchmark, "portable", **params)
-        return Row(case, ours, peer, run.value(device, benchmark, variant, **params), floor)
+        return Row(case, run.value(opencl, benchmark, "portable", **params), peer, theirs, floor, goal, benchmark)
 
-    yield row("memory.copy", "cudaMemcpy", cuda, "runtime", 0.95)
-    yield row("math.gemm", "cuBLAS", cuda, "cublas", 0.85, type="fp32")
-    yield row("math.gemm", "CLBlast", opencl, "clblast", 1.5, type="fp64")
+    def library(benchmark: str, on: str, variant: str, floor: float, goal: float, **params: object) -> Row:
+        return row(benchmark, variant, run.value(on, benchmark, variant, **params), floor, goal, **params)
+
+    read = run.value(opencl, "memory.read", stride=1)
+    yield library("memory.copy", cuda, "runtime", 0.95, 1.01)
+    for size in (4, 16):
+        limit = run.find(opencl, "local.bandwidth", type=size).get("limit")
+        yield row("local.bandwidth", "limit", limit, 0.85, 0.96, type=size)
     for benchmark in ("transfer.h2d", "transfer.d2h", "transfer.bidir"):
-        yield row(benchmark, "CUDA", cuda, "portable", 0.9, host="pinned")
+        theirs = run.value(cuda, benchmark, host="pinned")
+        yield replace(row(benchmark, "CUDA", theirs, 0.9, 0.98, host="pinned"), target="transfer")
+    yield library("math.gemm", cuda, "cublas", 0.85, 1.0, type="fp32")
+    yield replace(library("math.gemm", opencl, "clblast", 1.5, 2.3, type="fp64"), target="")
+    for precision in ("fp32", "fp64"):
+        yield library("math.transpose", cuda, "cublas", 0.9, 1.02, type=precision)
+        yield library("math.reduce", cuda, "cub", 0.93, 1.0, type=precision)
+        yield row("math.dct8x8", "our copy", run.value(opencl, "memory.copy"), 0.7, 0.9, type=precision)
+    for content in ("photo-like", "flat"):
+        yield replace(row("image.histogram", "our read", read and read / 4, 0.7, 0.9, content=content), target="math.dct8x8")
+    for size in (3, 5):
+        yield library("image.convolve", cuda, "npp", 1.0, 2.0, size=size)
+    yield library("image.resize", cuda, "npp", 1.0, 1.7, scale=2)
+    yield library("image.denoise", opencl, "naive", 3, 8)
+    yield row("image.denoise", "1 Gpixel/s", 1, 0.5, 2)
+    yield row("crypto.sha1", "hashcat", hashcat_sha1(device), 0.85, 1.0)
+    for n in (1024, 2048, 4096):
+        yield library("fft.2d", opencl, "clfft", 2, 0, n=n, kind="c2c", timing="kernel")
+        yield library("fft.2d", cuda, "cufft", 0, 0.8, n=n, kind="c2c", timing="kernel")
+    yield library("montecarlo.circle", cuda, "curand", 0.9, 1.1)
+    for patterns in (1, 16):
+        yield row("string.match", "our read", read, 0.8, 0.97, patterns=patterns)
+    yield row("string.stream", "our h2d", run.value(opencl, "transfer.h2d", host="pinned"), 0.8, 0.97)
+    alone = [run.value(opencl, "string.stream") or 0, run.value("cpu:0", "string.stream", "reference") or 0]
+    yield row("string.hybrid", "the faster", max(alone), 1.0, 0)
+    yield row("string.hybrid", "the sum", sum(alone), 0, 0.85)
 
 
 def backend_rows(run: Run, opencl: str, cuda: str) -> Iterator[Row]:
@@ -113,38 +185,36 @@ def backend_rows(run: Run, opencl: str, cuda: str) -> Iterator[Row]:
             ours = result["value"]
             if theirs and not result["higher_is_better"]:
                 ours, theirs = 1 / ours, 1 / theirs
-            case = " ".join([result["benchmark"], *map(str, result["params"].values()), "on CUDA"])
-            yield Row(case, ours, "OpenCL", theirs, 0.8)
+            case = " ".join([result["benchmark"], *map(str, result["params"].values())])[:52]
+            yield Row(case + " on CUDA", ours, "OpenCL", theirs, 0.8, 0.97, "on CUDA")
 
 
-def limit_rows(run: Run, device: Json) -> Iterator[Row]:
-    """Local memory against its limit, where that is known: NVIDIA's 32 banks give 4 bytes each a cycle."""
-    if "NVIDIA" in device["vendor"]:
-        limit = device["compute_units"] * 128 * device["clock_mhz"] / 1000
-        for size in (4, 16):
-            ours = run.value(device["id"], "local.bandwidth", type=size)
-            yield Row(f"local.bandwidth {size}", ours, "limit", limit, 0.85)
-
-
-def reference_rows(run: Run) -> Iterator[Row]:
+def reference_rows(run: Run, dump: Path) -> Iterator[Row]:
     gemm = run.find("cpu:0", "math.gemm", "reference", type="fp32")
-    if gemm["value"]:
-        yield Row("math.gemm fp32 on cpu:0", gemm["value"], "OpenBLAS", openblas_sgemm(gemm["params"]["n"]), 0.25)
+    yield Row("math.gemm fp32 on cpu:0", gemm["value"], "OpenBLAS", openblas_sgemm(gemm["params"]["n"]), 0.25, 0.6, "C")
+    match = run.find("cpu:0", "string.match", "reference")
+    text = next(dump.glob("*/text.npy")).read_bytes()
+    theirs = memmem_rate(text, match["params"]["pattern"].encode(), match["params"]["threads"])
+    yield Row("string.match on cpu:0", match["value"], "memmem", theirs, 1, 2, "C")
 
 
 def print_rows(rows: list[Row]) -> bool:
     """Print the table, and return whether every floor holds."""
     width = max((len(row.case) for row in rows), default=0)
-    print(f"{'case':<{width}} {'clgauge':>10}  {'peer':<11} {'':>10} {'ratio':>6} {'floor':>6}")
+    print(f"{'case':<{width}} {'clgauge':>10}  {'peer':<11} {'':>10} {'ratio':>6} {'floor':>6} {'goal':>6}")
     holds = True
+    goals: dict[str, bool] = {}
     for row in rows:
         if row.ours is None or not row.theirs:
             print(f"{row.case:<{width}} {'':>10}  {row.peer:<11} not measured")
             continue
         ratio = row.ours / row.theirs
         holds &= ratio >= row.floor
-        figures = f"{row.ours:>10.5g}  {row.peer:<11} {row.theirs:>10.5g} {ratio:>6.3f} {row.floor:>6.2f}"
-        print(f"{row.case:<{width}} {figures}{'' if ratio >= row.floor else '  below the floor'}")
+        goals[row.target or row.case] = goals.get(row.target or row.case, True) and ratio >= row.goal
+        marks = " ".join(f"{mark:>6.2f}" if mark else " " * 6 for mark in (row.floor, row.goal))
+        remark = "  below the floor" if ratio < row.floor else "  short of the goal" if ratio < row.goal else ""
+        print(f"{row.case:<{width}} {row.ours:>10.5g}  {row.peer:<11} {row.theirs:>10.5g} {ratio:>6.3f} {marks}{remark}")
+    print(f"{sum(goals.values())} of the {len(goals)} measured goals are met.")
     return holds
 
 
@@ -172,19 +242,20 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as folder:
         if device["type"] == "cpu":
+            dump = Path(folder, "dump")
             files = measure("-d", "cpu:0", "--suite", str(Path(__file__).with_name("peers-cpu.json")))
+            files += measure("-d", "cpu:0", "string.match", "--variant", "reference", "--suite", "standard",
+                             "--set", "patterns=1", "--dump", str(dump))
+            rows = [*clpeak_rows(Run(files), device), *reference_rows(Run(files), dump)]
         else:
             # Transfers are noisy, so they get ten rounds, in which the backends take turns.
             twin = ["-d", cuda] if cuda else []
             files = measure(*twin, "transfer", "--suite", "standard", "--set", "host=pinned", "--rounds", "10")
-            files += [arguments.results] if arguments.results else measure(*twin, "--suite", "standard")
-        run = Run(files)
+            files += measure(*twin, "fft.2d", "--suite", "quick", "--set", "n=2048")
+            files += [arguments.results] if arguments.results else measure(*twin, "-d", "cpu:0", "--suite", "standard")
+            run = Run(files)
+            rows = [*clpeak_rows(run, device), *gpu_rows(run, device, cuda), *backend_rows(run, device["id"], cuda)]
 
-    if device["type"] == "cpu":
-        rows = [*clpeak_rows(run, device, 0.9), *reference_rows(run)]
-    else:
-        rows = [*clpeak_rows(run, device, 0.97), *library_rows(run, device["id"], cuda)]
-        rows += [*limit_rows(run, device), *backend_rows(run, device["id"], cuda)]
     print(f"{device['name']} ({device['platform']}, {device['driver']})")
     return 0 if print_rows(rows) else 1
 

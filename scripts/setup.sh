@@ -51,13 +51,16 @@ unpack_package() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev \
-    libfmt-dev libboost-math-dev libpugixml-dev libpng-dev libjpeg-dev libclblast-dev libclfft-dev libvkfft-dev \
+    libfmt-dev libboost-math-dev libpugixml-dev libpng-dev libjpeg-dev libjs-chart.js libclblast-dev libclfft-dev libvkfft-dev \
     libfftw3-dev libfftw3-mpi-dev libopenmpi-dev openmpi-bin
 }
 
 install_test_packages() {
   install_packages doctest-dev pocl-opencl-icd oclgrind libopenblas-dev locales python3-numpy python3-jsonschema \
     python3-scipy python3-opencv python3-pil libssl-dev librandom123-dev
+
+  # Ubuntu has Chromium only as a snap. The test of the HTML report is left out where there is none on the PATH.
+  if grep -qx ID=debian /etc/os-release; then install_packages chromium fonts-dejavu-core; fi
 
   # AMD's device libraries fit one release of clang. It is in their name, except on Debian 12.
   local libraries llvm
@@ -73,8 +76,11 @@ install_test_packages() {
   if [[ $(uname -m) == x86_64 ]]; then unpack_package intel-opencl-icd; fi
 }
 
-# rusticl looks for its built-in functions at a fixed path, so that one package is installed.
 install_slow_test_packages() {
+  install_packages dpkg-dev
+  if [[ $(uname -m) == x86_64 ]]; then install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user; fi
+
+  # rusticl looks for its built-in functions at a fixed path, so that one package is installed.
   if [[ -d $build/tools/mesa-opencl-icd ]] || ! command -v apt-get >/dev/null; then return; fi
   update_package_lists
   install_packages "$(apt-cache depends mesa-opencl-icd | grep -oE 'libclc-[0-9]+' | sed -n 1p)"

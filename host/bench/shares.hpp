@@ -20,10 +20,12 @@ inline Grid long_lived(const DeviceInfo& device, size_t steps, size_t group, siz
   return {std::clamp<size_t>(steps, 1, device.compute_units * per_unit * group), group};
 }
 
-/// Declares COPIES: how often a table of 256 words is repeated in local memory, so that items use different banks.
+/// Declares COPIES: how often a table of 256 words is repeated in local memory, so that items use different
+/// banks.
 inline void declare_copies(Run& run, size_t wanted) {
   const size_t room = run.device().local_memory_bytes;
   const size_t copies = run.parameter("COPIES", std::clamp<size_t>(std::bit_floor(room / 1024), 1, wanted));
+  Run::require(std::has_single_bit(copies), "COPIES must be a power of two");
   run.require_local(copies * 1024);
 }
 

@@ -24,6 +24,7 @@ struct ListOptions {
   std::vector<std::string> patterns;
   std::optional<std::string> suite;
   bool json = false;
+  bool markdown = false;
 };
 Exit list_command(const ListOptions& options);
 
@@ -49,6 +50,8 @@ struct RunOptions {
   std::string mpi_launcher;
   std::string kernel_dir;
   std::string dump_dir;
+  std::string tuning;
+  double sustain_seconds = 0;
   std::optional<std::string> output;
   bool resume = false;
   std::optional<std::string> baseline;
@@ -62,6 +65,25 @@ struct AbOptions {
   std::vector<std::string> b;
 };
 Exit ab_command(const AbOptions& options);
+
+struct TuneOptions {
+  RunOptions run;
+  double budget_seconds = 10;
+};
+Exit tune_command(const TuneOptions& options);
+
+struct ReportOptions {
+  std::vector<std::string> files;
+  std::optional<std::string> output;
+};
+Exit report_command(const ReportOptions& options);
+
+struct FleetOptions {
+  std::vector<std::string> files;
+  double threshold_percent = 5;
+  std::string format = "text";
+};
+Exit fleet_command(const FleetOptions& options);
 
 /// Writes to stdout.
 void print(const std::string& text);

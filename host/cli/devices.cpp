@@ -1,12 +1,20 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "core/result_fields.hpp"
+#include "os/sysfs.hpp"
 #include "report/text_table.hpp"
 #include "run/discovery.hpp"
 
 namespace clgauge {
 namespace {
+
+std::vector<std::string> advice_for(const Discovery& found) {
+  return std::ranges::all_of(found.targets, &DeviceInfo::is_cpu, &Target::info) ? os::why_no_gpu()
+                                                                                : std::vector<std::string>{};
+}
 
 std::string devices_json(const Discovery& found) {
   return JsonOut::text(JsonOut::Layout::indented, [&](const JsonOut& root) {
@@ -24,6 +32,7 @@ std::string devices_json(const Discovery& found) {
       item.required("backend", absence.backend);
       item.required("reason", absence.text);
     }
+    root.required("advice", advice_for(found));
   });
 }
 
@@ -45,6 +54,7 @@ std::string devices_text(const Discovery& found, const Screen& screen) {
   for (const Absence& absence : found.absences) {
     text += "  " + screen.paint(absence.text, absence.is_fault ? Tint::bad : Tint::dim) + "\n";
   }
+  for (const auto& line : advice_for(found)) text += "\n" + screen.paint(line, Tint::caution) + "\n";
   return text;
 }
 

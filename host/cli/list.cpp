@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "core/result_fields.hpp"
 #include "core/text.hpp"
+#include "report/markdown.hpp"
 #include "report/text_table.hpp"
 #include "run/plan.hpp"
 
@@ -66,6 +67,33 @@ std::string benchmarks_text(const std::vector<const Benchmark*>& benchmarks, con
   return table.render(screen);
 }
 
+std::string catalogue_markdown(const std::vector<const Benchmark*>& benchmarks) {
+  const auto axes_text = [](const std::vector<Axis>& axes) {
+    std::vector<std::string> parts(axes.size());
+    std::ranges::transform(axes, parts.begin(),
+                           [](const Axis& axis) { return "`" + axis.name + "` " + axis.allowed(); });
+    return join(parts, "; ");
+  };
+  std::string text =
+      "# Catalogue\n\nThis page is the output of `clgauge list --markdown`.\n\n"
+      "| benchmark | revision | what it measures | unit | axes | variants |\n|---|--:|---|---|---|---|\n";
+  for (const Benchmark* benchmark : benchmarks) {
+    std::vector<std::string> variants;
+    for (const Variant& variant : benchmark->variants) {
+      const std::string axes =
+          variant.axes.empty() || variant.name == "reference" ? "" : ": " + axes_text(variant.axes);
+      variants.push_back("`" + variant.name + "` on " + join(variant.backends, ", ") + axes);
+    }
+    text +=
+        "| " +
+        join({"`" + benchmark->id + "`", std::to_string(benchmark->revision), markdown(benchmark->summary),
+              std::string(benchmark->unit.name), axes_text(benchmark->axes), join(variants, "<br>")},
+             " | ") +
+        " |\n";
+  }
+  return text;
+}
+
 std::string cases_text(const std::vector<Case>& cases, const Screen& screen) {
   TextTable table;
   for (const Case& which : cases) {
@@ -86,6 +114,8 @@ Exit list_command(const ListOptions& options) {
       plan_cases(load_suite(options.suite.value_or("standard")), {.patterns = options.patterns});
   if (options.json) {
     print(list_json(cases));
+  } else if (options.markdown) {
+    print(catalogue_markdown(match_benchmarks(options.patterns)));
   } else {
     print(options.suite ? cases_text(cases, screen)
                         : benchmarks_text(match_benchmarks(options.patterns), screen));

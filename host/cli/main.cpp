@@ -25,6 +25,7 @@ constexpr const char* examples = R"(Examples:
   clgauge run memory --set bytes=1MiB..1GiB*4    a sweep over a category
   clgauge run --suite smoke                      check that a driver gives right answers
   clgauge run --baseline old.json                fail if anything has become slower or wrong
+  clgauge report a.json b.json -o review.html    compare devices, with scores and charts
 
 `clgauge COMMAND --help` describes a command.)";
 
@@ -52,6 +53,13 @@ constexpr const char* ab_examples = R"(Examples:
 
 A is the old side. With -o trial.json the results are trial.a.json and trial.b.json.
 The exit codes are those of compare.)";
+
+constexpr const char* fleet_examples = R"(Example:
+  mpirun --map-by ppr:1:node --bind-to none clgauge run -o 'results/%h-%r.json'
+  clgauge fleet results
+
+Exit codes: 0 no outlier; 1 a slow device; 2 bad arguments; 3 a case failed;
+4 too few siblings to judge, or an incomplete run.)";
 
 /// An option that takes a number as axes do, so that `1e9` and `010` mean what they say.
 template <class Number, class Target>
@@ -94,27 +102,40 @@ void add_timeout(CLI::App& command, double& seconds, const std::string& help) {
   add_number(command, "--timeout", seconds, 0.001, 1e6, "SECONDS", help);
 }
 
-void add_run_options(CLI::App& command, RunOptions& options) {
+/// The options that say which cases are measured, and where.
+void add_selection(CLI::App& command, RunOptions& options) {
   add_patterns(command, options.patterns);
   add_repeated(command, "-d,--device", options.devices, "DEVICE",
                "opencl:0, cuda, cpu:0, all, a UUID, a PCI address or part of a name");
   add_optional(command, "--suite", options.suite, "NAME|FILE",
-               "smoke, quick, standard or full (standard on a GPU, else quick)");
+               "smoke, quick, standard, full or a study (standard on a GPU, else quick)");
   add_repeated(command, "--set", options.settings, "AXIS=V1,V2",
                "Replace an axis or a kernel parameter; several values sweep");
+  add_timeout(command, options.timeout_seconds, "Deadline for one case in one round (120)");
+  command.add_option("--kernel-dir", options.kernel_dir, "Kernel files to use in place of clgauge's own")
+      ->type_name("DIR");
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  add_selection(command, options);
   add_repeated(command, "--variant", options.variants, "V1,V2", "Run only these variants")->delimiter(',');
   add_number<uint64_t>(command, "--rounds", options.rounds, 1, most_rounds, "N",
                        "Fresh processes that measure each case (5)");
   add_number<uint64_t>(command, "--seed", options.seed, 0, (uint64_t{1} << 53) - 1, "N",
                        "Seed of the inputs and of the order (1)");
-  add_timeout(command, options.timeout_seconds, "Deadline for one case in one round (120)");
-  command.add_option("--input", options.input, "A PNG or JPEG for the image benchmarks, or any file for string")
+  add_number(command, "--sustain", options.sustain_seconds, 0.001, 86400.0, "SECONDS",
+             "Hold each case under load this long, in one round unless --rounds is given");
+  command
+      .add_option("--input", options.input, "A PNG or JPEG for the image benchmarks, or any file for string")
       ->type_name("FILE");
-  command.add_option("--mpi-launcher", options.mpi_launcher, "What starts MPI ranks; it is given -n RANKS (mpiexec)")
+  command.add_option("--tuning", options.tuning, "Kernel parameters from clgauge tune")->type_name("FILE");
+  command
+      .add_option("--mpi-launcher", options.mpi_launcher,
+                  "What starts MPI ranks; it is given -n RANKS (mpiexec)")
       ->type_name("COMMAND");
-  command.add_option("--kernel-dir", options.kernel_dir, "Kernel files to use in place of clgauge's own")
-      ->type_name("DIR");
-  command.add_option("--dump", options.dump_dir, "Write inputs and outputs as DIR/<case>/<buffer>.npy")
+  command
+      .add_option("--dump", options.dump_dir,
+                  "Write inputs and outputs as DIR/<case>/<buffer>.npy, and pictures as PNG")
       ->type_name("DIR");
   add_optional(command, "-o,--output", options.output, "FILE",
                "The results file; %h is the host and %r the rank (clgauge-<host>-<time>.json)");
@@ -166,6 +187,8 @@ Exit dispatch(int argc, char** argv) {
   add_patterns(list, list_options.patterns);
   add_optional(list, "--suite", list_options.suite, "NAME|FILE", "List this suite's cases");
   list.add_flag("--json", list_options.json, "Print JSON");
+  list.add_flag("--markdown", list_options.markdown, "Print the catalogue as Markdown")
+      ->excludes("--json", "--suite");
   list.footer("Examples:\n  clgauge list math\n  clgauge list --suite standard");
 
   RunOptions run_options;
@@ -195,6 +218,37 @@ Exit dispatch(int argc, char** argv) {
   add_compare_options(ab, ab_options.run.compare);
   ab.footer(ab_examples);
 
+  ReportOptions report_options;
+  CLI::App& report = *app.add_subcommand("report", "Scores, tables and charts from results files");
+  report.add_option("FILE", report_options.files, "Results of any devices, machines and drivers")
+      ->required()
+      ->type_name("");
+  add_optional(report, "-o,--output", report_options.output, "FILE",
+               "A .html, .md or .csv file (the terminal)");
+  report.footer("Example:\n  clgauge report amd.json nvidia.json -o review.html");
+
+  TuneOptions tune_options;
+  CLI::App& tune = *app.add_subcommand("tune", "Search for kernel parameters that beat the defaults");
+  add_selection(tune, tune_options.run);
+  add_number(tune, "--budget", tune_options.budget_seconds, 0.001, 86400.0, "SECONDS",
+             "The time to search for one case (10)");
+  add_optional(tune, "-o,--output", tune_options.run.output, "FILE", "The tuning file, for run --tuning");
+  tune.get_option("--output")->required();
+  tune.footer("Example:\n  clgauge tune math.gemm -d opencl:0 --budget 60 -o tuning.json");
+
+  FleetOptions fleet_options;
+  CLI::App& fleet =
+      *app.add_subcommand("fleet", "Find the slow and the failing devices among many results files");
+  fleet.add_option("FILE_OR_DIR", fleet_options.files, "Results files, and folders of them")
+      ->required()
+      ->type_name("");
+  add_number(fleet, "--threshold", fleet_options.threshold_percent, 0.0, 99.0, "PERCENT",
+             "The smallest slowdown that counts (5)");
+  fleet.add_option("--format", fleet_options.format, "How to print the findings (text)")
+      ->check(CLI::IsMember({"text", "json", "md"}))
+      ->type_name("");
+  fleet.footer(fleet_examples);
+
   app.footer(examples);
   try {
     app.parse(argc, argv);
@@ -211,6 +265,9 @@ Exit dispatch(int argc, char** argv) {
   if (run.parsed()) return run_command(run_options);
   if (compare.parsed()) return compare_command(old_file, new_file, compare_options);
   if (ab.parsed()) return ab_command(ab_options);
+  if (report.parsed()) return report_command(report_options);
+  if (tune.parsed()) return tune_command(tune_options);
+  if (fleet.parsed()) return fleet_command(fleet_options);
   std::fputs(app.help().c_str(), stderr);
   return Exit::bad_input;
 }

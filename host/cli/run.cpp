@@ -6,7 +6,9 @@
 #include "core/text.hpp"
 #include "os/terminal.hpp"
 #include "report/compare.hpp"
+#include "report/review/sections.hpp"
 #include "report/summary.hpp"
+#include "run/mpi_launcher.hpp"
 
 namespace clgauge {
 namespace {
@@ -73,6 +75,7 @@ Exit run_command(const RunOptions& options) {
     code = report_comparison(*baseline, results, options.compare);
   } else {
     print(summary_text(results, Screen::of(stdout)));
+    print(document_text(closing_words(results), Screen::of(stdout)));
   }
   progress.say("");
   if (saved) say_where(results, output, progress);
@@ -80,7 +83,15 @@ Exit run_command(const RunOptions& options) {
     progress.say("The run is incomplete. To do the rest: clgauge run --resume -o " +
                  printable(shell_word(output.string())));
   }
-  return unless_lost(code, saved);
+  code = unless_lost(code, saved);
+  if (code == Exit::ok || output == options.output.value_or(output) ||
+      !mpi::failing_ends_other_ranks(os::environment()))
+    return code;
+  progress.say(
+      fmt::format("Exit code 0 stands for {}, at which mpirun would kill the other ranks. `clgauge fleet` "
+                  "gives the verdict.",
+                  static_cast<int>(code)));
+  return Exit::ok;
 }
 
 }  // namespace clgauge

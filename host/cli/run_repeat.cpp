@@ -5,8 +5,10 @@
 
 #include "cli/run_setup.hpp"
 #include "run/campaign.hpp"
+#include "run/evidence.hpp"
 #include "run/input_file.hpp"
 #include "run/selection.hpp"
+#include "run/tuning.hpp"
 
 namespace clgauge {
 namespace {
@@ -40,6 +42,8 @@ void enlist_like(Results& results, const Target& target, const std::vector<Case>
     const auto precedent = earlier.find(result.which);
     if (precedent != earlier.end() && precedent->second->revision == result.revision) {
       result.kernel_parameters = precedent->second->kernel_parameters;
+      result.tuned = precedent->second->tuned;
+      result.rerun = rerun_command(result, results.run);
     }
   }
 }
@@ -68,6 +72,7 @@ RunSetup set_up_repeat(const RunOptions& options, const os::Environment& environ
   RunInfo& run = setup.results.run;
   run.suite = suite ? suite->name : model.run.suite;
   run.input = input.path();
+  run.tuning = model.run.tuning;
   run.seed = options.seed.value_or(model.run.seed);
   run.sample_seconds = suite ? suite->sample_seconds : std::clamp(model.run.sample_seconds, 0.0, 60.0);
 
@@ -82,8 +87,10 @@ RunSetup set_up_repeat(const RunOptions& options, const os::Environment& environ
     for (const auto& [which, result] : precedents(model, own, target.info.backend)) {
       if (!suite && is_runnable(which) && choice.admits(which)) cases.push_back(which);
     }
-    enlist_like(setup.results, setup.targets.emplace_back(target), input.adopt(cases, choice.settings), options, model, own);
+    enlist_like(setup.results, setup.targets.emplace_back(target), input.adopt(cases, choice.settings),
+                options, model, own);
   }
+  if (!options.tuning.empty()) apply_tuning(options.tuning, setup.results);
   return setup;
 }
 

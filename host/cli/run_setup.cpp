@@ -8,6 +8,7 @@
 #include "run/input_file.hpp"
 #include "run/selection.hpp"
 #include "run/stages.hpp"
+#include "run/tuning.hpp"
 
 namespace clgauge {
 namespace fs = std::filesystem;
@@ -22,18 +23,21 @@ std::string kernel_dir_of(const RunOptions& options) {
 }
 
 uint64_t rounds_for(const DeviceInfo& device, const RunOptions& options, uint64_t usual) {
-  return device.backend == "cpu" && !is_named(device, options) ? 1 : options.rounds.value_or(usual);
+  return device.backend == "cpu" && !is_named(device, options)
+             ? 1
+             : options.rounds.value_or(options.sustain_seconds > 0 ? 1 : usual);
 }
 
-Discovery discover_for(const std::vector<std::string>& selectors, const RunOptions& options, const os::Environment& environment) {
-  return discover(backends_for(selectors), environment,
-                  start_timeout(Seconds{options.timeout_seconds}));
+Discovery discover_for(const std::vector<std::string>& selectors, const RunOptions& options,
+                       const os::Environment& environment) {
+  return discover(backends_for(selectors), environment, start_timeout(Seconds{options.timeout_seconds}));
 }
 
 RunInfo begin_run(const RunOptions& options, const os::Environment& environment, const Discovery& found) {
   RunInfo run = describe_run(environment);
   run.device_selectors = options.devices;
   run.kernel_dir = kernel_dir_of(options);
+  run.sustain_seconds = options.sustain_seconds;
   run.mpi_launcher = options.mpi_launcher;
   const bool has_opencl = std::ranges::any_of(
       found.targets, [](const Target& target) { return target.info.backend == "opencl"; });
@@ -82,6 +86,7 @@ RunSetup set_up_run(const RunOptions& options, const os::Environment& environmen
   for (const Target& target : setup.targets) {
     enlist(setup.results, target.info, cases, rounds_for(target.info, options, suite.rounds));
   }
+  if (!options.tuning.empty()) apply_tuning(options.tuning, setup.results);
   return setup;
 }
 

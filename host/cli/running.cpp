@@ -54,8 +54,8 @@ void rescue(const Results& results, const fs::path& output, Progress& progress) 
 
 fs::path choose_output(const std::optional<std::string>& named) {
   const auto rank = mpi::launcher_rank(os::environment());
-  const std::string stem = fmt::format("clgauge-{}{}-{:%Y%m%d-%H%M%S}", os::host_name(), rank ? "-" + *rank : "",
-                                       fmt::localtime(std::time(nullptr)));
+  const std::string stem = fmt::format("clgauge-{}{}-{:%Y%m%d-%H%M%S}", os::host_name(),
+                                       rank ? "-" + *rank : "", fmt::localtime(std::time(nullptr)));
   fs::path path = named ? with_host_and_rank(*named, rank.value_or("0")) : stem + ".json";
   for (int copy = 2; !named && fs::exists(path); ++copy) path = fmt::format("{}-{}.json", stem, copy);
   try {

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "os/machine.hpp"
 
 namespace clgauge {
 namespace {
@@ -14,9 +15,12 @@ namespace {
 constexpr size_t longest_series = 4096;
 
 /// Other bytes would not survive in a results file.
-bool is_utf8(std::string_view text) { return from_json<std::string>(to_json_line(text), "a setting") == text; }
+bool is_utf8(std::string_view text) {
+  return from_json<std::string>(to_json_line(text), "a setting") == text;
+}
 
 std::optional<int64_t> parse_integer(std::string_view text) {
+  if (text == "cores") return os::core_count();
   const auto number = parse_number(trimmed(text));
   if (!number || !std::holds_alternative<int64_t>(*number)) return std::nullopt;
   return std::get<int64_t>(*number);
@@ -43,6 +47,7 @@ std::vector<Value> parse_series(std::string_view text, size_t dots) {
     }
     if (geometric && value > *last / *step) break;
   }
+  if (tail.starts_with("cores") && values.back() != Value{*last}) values.emplace_back(*last);
   return values;
 }
 

@@ -46,7 +46,7 @@ struct Axis {
   /// The same axis, with a further value.
   Axis or_else(Value value) const;
 
-  /// Reads `V1,V2,...`, where an item may be a series: `1..33`, `0..64+16` or `4KiB..1GiB*4`.
+  /// Reads `V1,V2,...`, where an item may be a series: `1..33`, `0..64+16`, `4KiB..1GiB*4` or `1..cores*2`.
   /// Throws InputError with what is allowed.
   std::vector<Value> parse(std::string_view list) const;
   bool accepts(const Value& value) const;

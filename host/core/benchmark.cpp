@@ -16,7 +16,8 @@ std::vector<Benchmark>& registry() {
 }  // namespace
 
 Axis threads_axis(size_t spare) {
-  return Axis::count("threads", static_cast<int64_t>(std::max(os::core_count(), spare + 1) - spare), {1, 1024});
+  return Axis::count("threads", static_cast<int64_t>(std::max(os::core_count(), spare + 1) - spare),
+                     {1, 1024});
 }
 
 Variant Variant::mpi() {
@@ -84,8 +85,9 @@ const Benchmark* find_benchmark(std::string_view id) {
 
 Case problem_of(const Case& which) {
   Case problem{which.benchmark, "", which.params};
-  std::erase_if(problem.params,
-                [](const auto& param) { return param.first == "threads" || is_kernel_parameter(param.first); });
+  std::erase_if(problem.params, [](const auto& param) {
+    return param.first == "threads" || is_kernel_parameter(param.first);
+  });
   if (const Benchmark* benchmark = find_benchmark(which.benchmark)) {
     for (const Variant& variant : benchmark->variants) {
       for (const Axis& axis : variant.axes) problem.params.erase(axis.name);

@@ -74,7 +74,8 @@ struct Benchmark {
   Unit unit;
   std::vector<Axis> axes;
   InputReader input = nullptr;  ///< Null unless the benchmark takes `--input`.
-  /// Variants besides `portable` and `reference`, which registering adds. To give `portable` axes, list it first.
+  /// Variants besides `portable` and `reference`, which registering adds. To give `portable` axes, list it
+  /// first.
   std::vector<Variant> variants;
   /// False where the benchmark means nothing on `cpu:0`.
   bool has_reference = true;

@@ -107,7 +107,8 @@ void Comparison::add_guard(std::span<const std::byte> guard, int64_t offset) {
 
 bool Comparison::too_many_inexact() const {
   constexpr double by_chance = 8;  // In a tiny output, a few ties are a large share.
-  return static_cast<double>(inexact_) > tolerance_.inexact_share * static_cast<double>(compared_) + by_chance;
+  return static_cast<double>(inexact_) >
+         tolerance_.inexact_share * static_cast<double>(compared_) + by_chance;
 }
 
 std::string Comparison::message() const {

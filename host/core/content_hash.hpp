@@ -7,8 +7,8 @@
 
 namespace clgauge {
 
-/// Tells inputs apart, at about the speed of memory. It is the same on every machine and in every release, and
-/// is no defence against forgery.
+/// Tells inputs apart, at about the speed of memory. It is the same on every machine and in every release,
+/// and is no defence against forgery.
 class ContentHash {
  public:
   /// Every part but the last is a multiple of 8 bytes long.

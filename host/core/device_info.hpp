@@ -18,12 +18,14 @@ struct DeviceInfo {
   std::string driver;
   std::string driver_file;  ///< The ICD's library.
   std::string platform;
+  std::string architecture;  ///< `sm_90` or `gfx90a`, where the driver says.
   std::optional<std::string> uuid;
   std::optional<std::string> pci;
 
   size_t compute_units = 1;
   size_t clock_mhz = 0;
   size_t memory_bytes = 0;
+  double memory_gb_per_second = 0;  ///< In theory; 0 if unknown.
   size_t max_allocation_bytes = 0;
   size_t cache_bytes = 0;
   size_t local_memory_bytes = 0;

@@ -13,7 +13,8 @@ struct InputError : std::runtime_error {
 };
 
 struct InputChanged : std::runtime_error {
-  explicit InputChanged(const std::string& path) : std::runtime_error(path + " has changed since the run began") {}
+  explicit InputChanged(const std::string& path)
+      : std::runtime_error(path + " has changed since the run began") {}
 };
 
 /// The device cannot run the case. The message names the missing feature or the limit.

@@ -14,7 +14,8 @@ namespace clgauge {
 struct Job {
   Case which;
   uint64_t seed = 1;
-  double sample_seconds = 0;  ///< The time for warming up and sampling.
+  double sample_seconds = 0;   ///< The time for warming up and sampling.
+  double sustain_seconds = 0;  ///< The time under load after that.
   /// Kernel parameters to use in place of the defaults. Those among the case's params come first.
   std::map<std::string, int64_t> kernel_parameters;
   std::string kernel_dir;

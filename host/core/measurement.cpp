@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/sampler.hpp"
 #include "core/statistics.hpp"
+#include "core/telemetry.hpp"
 
 namespace clgauge {
 namespace {
@@ -36,7 +36,11 @@ Run::Measurement::Measurement(Run& run)
 
   run.announce("running");
   const size_t copies = copies_to_place();
-  for (Array& array : run.arrays_) array.place(copies);
+  for (Array& array : run.arrays_) {
+    array.place(copies);
+    if (array.is_input() || array.is_output()) round_.bytes += static_cast<double>(array.spec().bytes());
+  }
+  note_limit(copies * static_cast<size_t>(round_.bytes));
 }
 
 size_t Run::Measurement::copies_to_place() {
@@ -87,6 +91,37 @@ void Run::Measurement::launch_with_transfers(const std::function<void()>& launch
   step("download", [&] { transfer(ArraySpec::Role::output); });
 }
 
+void Run::Measurement::record(const os::SensorReading& reading) {
+  round_.telemetry = reading.values;
+  for (const auto& reason : reading.throttled_by) {
+    if (std::ranges::count(round_.throttled_by, reason) == 0) round_.throttled_by.push_back(reason);
+    run_->note("throttled by " + reason);
+  }
+}
+
+void Run::Measurement::sustain(const Sampler& sampler) {
+  const Seconds quarter{run_->job_->sustain_seconds / 4};
+  sampler.hold(3 * quarter);
+  SensorWatch watch(run_->workbench_->sensors);
+  const double seconds = sampler.hold(quarter).count();
+  record(watch.stop());
+  Sustained sustained{run_->benchmark_->unit.value(round_.work, seconds)};
+  const auto power = round_.telemetry.find("power_watts");
+  if (power != round_.telemetry.end() && power->second > 0)
+    sustained.work_per_joule = round_.work / seconds / power->second;
+  round_.sustained = sustained;
+}
+
+void Run::Measurement::note_limit(size_t bytes_in_use) {
+  const auto& bound = run_->bound_;
+  if (!bound || with_transfers_ ||
+      (bound->peak == Peak::memory && bytes_in_use < cache_defeating_bytes / 4 * 3))
+    return;
+  if (const auto peak = peak_of(run_->device(), bound->peak)) {
+    run_->outcome_->limit = run_->benchmark_->unit.value(*peak * bound->work_each, 1);
+  }
+}
+
 void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slice)>& launch) {
   Device& device = run_->backend();
   Queue queue(device);
@@ -102,7 +137,9 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
   const Sampler first_slice(device, [&] { launch_slice(0); }, false);
   round_.cold_start["first_launch"] = first_slice.once().count();
   // The last piece may launch a further kernel, which a driver may only now compile.
-  if (pieces > 1) round_.cold_start["first_launch"] += Sampler(device, [&] { launch_slice(pieces - 1); }, false).once().count();
+  if (pieces > 1)
+    round_.cold_start["first_launch"] +=
+        Sampler(device, [&] { launch_slice(pieces - 1); }, false).once().count();
   const size_t fitting =
       first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
   slice_pieces = divide_up(pieces, divide_up(pieces, fitting));
@@ -122,15 +159,17 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
     launch_all();
     if (!is_last_launch_) std::ranges::for_each(run_->arrays_, &Array::rotate);
   };
-  const Samples samples = Sampler(device, operation, !with_transfers_ && !run_->on_host_)
-                              .sample(Seconds{run_->job_->sample_seconds}, [&] {
-                                is_last_launch_ = true;
-                                if (!with_transfers_) poison_outputs();
-                              });
-
+  round_.work = run_->work_ * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
+  const Sampler sampler(device, operation, !with_transfers_ && !run_->on_host_);
+  SensorWatch watch(run_->workbench_->sensors);
+  const Samples samples = sampler.sample(Seconds{run_->job_->sample_seconds}, [&] {
+    record(watch.stop());
+    if (run_->job_->sustain_seconds > 0) sustain(sampler);
+    is_last_launch_ = true;
+    if (!with_transfers_) poison_outputs();
+  });
   if (run_->collect_from_elsewhere_) run_->collect_from_elsewhere_();
 
-  round_.work = run_->work_ * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
   round_.seconds = samples.seconds;
   round_.value = run_->benchmark_->unit.value(round_.work, median(samples.seconds));
   round_.batch = samples.batch;

@@ -4,6 +4,7 @@
 
 #include "core/library.hpp"
 #include "core/run.hpp"
+#include "core/sampler.hpp"
 
 namespace clgauge {
 
@@ -21,6 +22,9 @@ class Run::Measurement {
   size_t copies_to_place();
   void launch_with_transfers(const std::function<void()>& launch);
   void poison_outputs();
+  void note_limit(size_t bytes_in_use);
+  void record(const os::SensorReading& reading);
+  void sustain(const Sampler& sampler);
 
   Run* run_;
   Round round_;

@@ -20,7 +20,9 @@ fs::path kernels() { return prefix() / "share/clgauge/cl"; }
 
 fs::path data() { return prefix() / "share/clgauge/data"; }
 
-fs::path worker(std::string_view backend) {
+fs::path chart_library() { return data().parent_path() / "chart.min.js"; }
+
+std::filesystem::path worker(std::string_view backend) {
   return (prefix() / "libexec/clgauge/clgauge-worker-").concat(backend);
 }
 

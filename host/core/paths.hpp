@@ -8,6 +8,7 @@ namespace clgauge::paths {
 
 std::filesystem::path kernels();
 std::filesystem::path data();
+std::filesystem::path chart_library();
 std::filesystem::path worker(std::string_view backend);
 
 }  // namespace clgauge::paths

@@ -1,6 +1,7 @@
 #include "core/result.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/statistics.hpp"
 
@@ -48,6 +49,16 @@ double Result::speed() const {
 std::optional<std::array<double, 2>> Result::interval() const {
   if (!value()) return std::nullopt;
   return median_interval(round_values());
+}
+
+std::optional<double> Result::share_of_limit() const {
+  return limit && *limit > 0 && speed() > 0 ? std::optional{speed() / *limit} : std::nullopt;
+}
+
+std::vector<std::string> Result::throttled() const {
+  std::set<std::string> reasons;
+  for (const Round& round : rounds) reasons.insert(round.throttled_by.begin(), round.throttled_by.end());
+  return {reasons.begin(), reasons.end()};
 }
 
 void Result::add(Outcome outcome) {

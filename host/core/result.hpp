@@ -20,16 +20,26 @@ std::string_view to_string(Status status);
 std::optional<Status> parse_status(std::string_view name);
 bool is_failure(Status status);
 
+/// The last quarter of the time for which `--sustain` held a case under load.
+struct Sustained {
+  double value = 0;
+  std::optional<double> work_per_joule;
+};
+
 /// One case, measured in one process.
 struct Round {
   double value = 0;
   std::vector<double> seconds;  ///< One launch, in each sample; the last one is the launch that was checked.
   double work = 0;              ///< The bytes or operations counted for one launch.
+  double bytes = 0;             ///< Of the inputs and outputs.
   uint64_t batch = 1;           ///< Launches in a sample.
   uint64_t iterations = 0;      ///< A peak kernel's loop count; 0 for other kernels.
   std::string timer;            ///< `event` or `host`.
   std::map<std::string, double> cold_start;  ///< Seconds for `context`, `compile`, `plan` and `first_launch`.
   std::map<std::string, double> parts;       ///< Seconds for the steps of a launch that has several.
+  std::map<std::string, double> telemetry;
+  std::vector<std::string> throttled_by;
+  std::optional<Sustained> sustained;
 };
 
 struct Check {
@@ -59,6 +69,7 @@ struct Outcome {
   std::string message;
   std::vector<Round> rounds;
   std::optional<Check> check;
+  std::optional<double> limit;  ///< The value that the hardware allows in theory.
   std::optional<Value> answer;
   std::map<std::string, double> accuracy;  ///< Of an estimate: `exact`, `error` and `standard_error`.
   std::map<std::string, int64_t> kernel_parameters;
@@ -78,6 +89,7 @@ struct Result : Outcome {
   std::string unit;
   bool higher_is_better = true;
   std::string rerun;
+  bool tuned = false;         ///< Its kernel parameters come from `--tuning`.
   bool intermittent = false;  ///< It failed, and then passed alone in a fresh process.
 
   /// Whether the case had no data, as with an empty `--input`. It has an answer, and a rate of 0.
@@ -88,6 +100,9 @@ struct Result : Outcome {
   /// The value, or its inverse where lower is better; 0 if there is none.
   double speed() const;
   std::optional<std::array<double, 2>> interval() const;
+  std::optional<double> share_of_limit() const;
+  /// The reasons for which the device was throttled in any round.
+  std::vector<std::string> throttled() const;
   /// Takes in a further round. The first one that is not `ok` decides the status.
   void add(Outcome outcome);
 };
@@ -106,7 +121,9 @@ struct RunInfo {
   std::vector<std::string> device_selectors;
   std::map<std::string, uint64_t> rounds;  ///< Planned, by device.
   double sample_seconds = 0;
+  double sustain_seconds = 0;
   std::string kernel_dir;
+  std::string tuning;
   std::string input;         ///< The path of `--input`.
   std::string mpi_launcher;  ///< For the record: a command from a file is never run.
   std::vector<std::string> warnings;

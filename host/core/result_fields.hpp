@@ -19,9 +19,11 @@ void fields(const auto& io, MaybeConst<DeviceInfo> auto& device) {
   io.optional("pci", device.pci);
   io.optional("driver_file", device.driver_file);
   io.optional("platform", device.platform);
+  io.optional("architecture", device.architecture);
   io.optional("compute_units", device.compute_units);
   io.optional("clock_mhz", device.clock_mhz);
   io.optional("memory_bytes", device.memory_bytes);
+  io.optional("memory_gb_per_second", device.memory_gb_per_second);
   io.optional("max_allocation_bytes", device.max_allocation_bytes);
   io.optional("cache_bytes", device.cache_bytes);
   io.optional("local_memory_bytes", device.local_memory_bytes);
@@ -41,15 +43,24 @@ void fields(const auto& io, MaybeConst<Case> auto& which) {
   io.required("params", which.params);
 }
 
+void fields(const auto& io, MaybeConst<Sustained> auto& sustained) {
+  io.required("value", sustained.value);
+  io.optional("work_per_joule", sustained.work_per_joule);
+}
+
 void fields(const auto& io, MaybeConst<Round> auto& round) {
   io.required("value", round.value);
   io.optional("seconds", round.seconds);
   io.optional("work", round.work);
+  io.optional("bytes", round.bytes);
   io.optional("batch", round.batch);
   io.optional("iterations", round.iterations);
   io.optional("timer", round.timer);
   io.optional("cold_start", round.cold_start);
   io.optional("parts", round.parts);
+  io.optional("telemetry", round.telemetry);
+  io.optional("throttled_by", round.throttled_by);
+  io.optional("sustained", round.sustained);
 }
 
 void fields(const auto& io, MaybeConst<Check> auto& check) {
@@ -88,6 +99,7 @@ void outcome_fields(const auto& io, auto& outcome) {
   io.optional("accuracy", outcome.accuracy);
   io.optional("notes", outcome.notes);
   io.optional("check", outcome.check);
+  io.optional("limit", outcome.limit);
   io.optional("kernel_parameters", outcome.kernel_parameters);
   io.optional("kernels", outcome.kernels);
   io.optional("differences", outcome.differences);
@@ -114,6 +126,7 @@ void fields(const auto& io, MaybeConst<Result> auto& result) {
   io.optional("unit", result.unit);
   io.optional("higher_is_better", result.higher_is_better);
   io.optional("rerun", result.rerun);
+  io.optional("tuned", result.tuned);
   io.optional("intermittent", result.intermittent);
   outcome_fields(io, result);
 }
@@ -131,7 +144,9 @@ void fields(const auto& io, MaybeConst<RunInfo> auto& run) {
   io.optional("device_selectors", run.device_selectors);
   io.optional("rounds", run.rounds);
   io.optional("sample_seconds", run.sample_seconds);
+  io.optional("sustain_seconds", run.sustain_seconds);
   io.optional("kernel_dir", run.kernel_dir);
+  io.optional("tuning", run.tuning);
   io.optional("input", run.input);
   io.optional("mpi_launcher", run.mpi_launcher);
   io.optional("warnings", run.warnings);

@@ -1,13 +1,16 @@
 #include "core/results_file.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <fstream>
+#include <future>
 #include <set>
 
 #include "core/benchmark.hpp"
 #include "core/errors.hpp"
 #include "core/result_fields.hpp"
 #include "core/text.hpp"
+#include "os/machine.hpp"
 
 namespace clgauge {
 namespace {
@@ -84,6 +87,19 @@ Results load_results(const std::filesystem::path& path) {
   JsonIn::load(path, format_name, format_version, [&](const JsonIn& root) { read_results(root, results); });
   if (!results.complete) replay_journal(journal::path_for(path), results);
   return results;
+}
+
+void load_each(const std::vector<std::filesystem::path>& paths,
+               const std::function<void(const std::filesystem::path&, const Results&)>& use) {
+  const size_t ahead = std::min<size_t>(os::core_count(), 8);
+  std::deque<std::future<Results>> loading;
+  for (size_t used = 0; used < paths.size(); ++used) {
+    while (loading.size() < std::min(ahead + 1, paths.size() - used)) {
+      loading.push_back(std::async(std::launch::async, load_results, paths[used + loading.size()]));
+    }
+    use(paths[used], loading.front().get());
+    loading.pop_front();
+  }
 }
 
 namespace journal {

@@ -10,6 +10,7 @@
 #include "core/benchmark.hpp"
 #include "core/check.hpp"
 #include "core/job.hpp"
+#include "core/limits.hpp"
 #include "core/queue.hpp"
 #include "core/random.hpp"
 
@@ -112,7 +113,8 @@ class Run {
   template <class T>
   Buffer<T> table(const std::string& name, const std::vector<T>& values) {
     const std::string key(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-    return input<T>(name, values.size(), Place::device, key, [values](T* to) { std::ranges::copy(values, to); });
+    return input<T>(name, values.size(), Place::device, key,
+                    [values](T* to) { std::ranges::copy(values, to); });
   }
   template <class T>
   Buffer<T> scratch(const std::string& name, const Shape& shape, Place place = Place::device) {
@@ -147,6 +149,10 @@ class Run {
   /// For a launch that times its own steps.
   void record_part(const std::string& name, Seconds time) { parts_[name].push_back(time.count()); }
 
+  /// Names what bounds the case in theory. `work_each` is the work counted for one of its instructions or
+  /// bytes.
+  void bounded_by(Peak peak, double work_each = 1) { bound_ = {peak, work_each}; }
+
   /// For a launch that waits or works on the host, which a device's events would not see.
   void time_on_host() { on_host_ = true; }
   /// A loop count, up to `limit`, that is set by timing unless the case has the parameter ITERATIONS.
@@ -168,7 +174,8 @@ class Run {
       return [&make](std::byte* to) { make(reinterpret_cast<T*>(to)); };
     };
     return check(output.array(), tolerance,
-                 {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared, reference.partial});
+                 {untyped(reference.oracle), untyped(reference.tuned), reference.period, reference.shared,
+                  reference.partial});
   }
   template <class T, std::invocable<T*> Oracle>
   double expect(const Buffer<T>& output, Tolerance tolerance, const Oracle& oracle) {
@@ -184,8 +191,8 @@ class Run {
   }
 
   // For library variants and the harness.
-  /// For a launch whose output stays where the harness cannot see it. `poison` is called before the launch that
-  /// is checked, and `collect` after it.
+  /// For a launch whose output stays where the harness cannot see it. `poison` is called before the launch
+  /// that is checked, and `collect` after it.
   void keep_output_elsewhere(std::function<void()> poison, std::function<void()> collect) {
     poison_elsewhere_ = std::move(poison);
     collect_from_elsewhere_ = std::move(collect);
@@ -198,6 +205,10 @@ class Run {
 
  private:
   class Measurement;
+  struct Bound {
+    Peak peak;
+    double work_each;
+  };
 
   std::string problem_key(const std::string& array) const;
   Array& declare(ArraySpec spec);
@@ -216,6 +227,7 @@ class Run {
   std::deque<Array> arrays_;
   std::deque<Kernel> kernels_;
   std::optional<Iterations> iterations_;
+  std::optional<Bound> bound_;
   std::map<std::string, std::vector<double>> parts_;
   std::function<void()> poison_elsewhere_;
   std::function<void()> collect_from_elsewhere_;

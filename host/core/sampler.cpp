@@ -87,6 +87,16 @@ Samples Sampler::sample(Seconds budget, const std::function<void()>& before_last
   return choose_timer(readings, batch, use_events_ && !std::isnan(readings.back().event));
 }
 
+Seconds Sampler::hold(Seconds duration) const {
+  const Stopwatch holding;
+  size_t launches = 0;
+  for (size_t batch = 1; launches == 0 || holding.elapsed() < duration;) {
+    launches += batch;
+    if (read(batch).host < 4 * shortest_sample_seconds) batch = std::min(2 * batch, largest_batch);
+  }
+  return holding.elapsed() / launches;
+}
+
 Samples Sampler::choose_timer(const std::vector<Reading>& readings, size_t batch, bool has_events) {
   Samples samples{.batch = batch};
   if (has_events) {

@@ -34,6 +34,9 @@ class Sampler {
   /// times one launch alone, whose outputs the caller checks.
   Samples sample(Seconds budget, const std::function<void()>& before_last) const;
 
+  /// Keeps the device busy for this long, and returns the mean time of a launch by the host's clock.
+  Seconds hold(Seconds duration) const;
+
  private:
   struct Reading {
     double host;

@@ -8,6 +8,7 @@
 
 #include "core/device.hpp"
 #include "core/store.hpp"
+#include "os/sysfs.hpp"
 
 namespace clgauge {
 
@@ -20,6 +21,9 @@ class Workbench {
   Device& device() const { return *device_; }
   Seconds context_time() const { return context_time_; }
   Store& store() { return store_; }
+
+  /// Reads the device's sensors, if it has some.
+  std::function<os::SensorReading()> sensors;
 
   struct Compiled {
     std::unique_ptr<Program> program;

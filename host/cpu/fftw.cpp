@@ -18,15 +18,15 @@ fftw_plan make_plan(const Fftw& fftw, const FftProblem& fft, void* to, void* fro
   const auto to_row = static_cast<int>(fft.to_row());
   const auto pairs = [](void* data) { return static_cast<fftw_complex*>(data); };
   if (fft.from_real()) {
-    return FFTW(fftw, plan_many_dft_r2c)(rank, sides.data(), batch, static_cast<double*>(from), nullptr, 1, from_row, pairs(to),
-                                         nullptr, 1, to_row, flags);
+    return FFTW(fftw, plan_many_dft_r2c)(rank, sides.data(), batch, static_cast<double*>(from), nullptr, 1,
+                                         from_row, pairs(to), nullptr, 1, to_row, flags);
   }
   if (fft.to_real()) {
-    return FFTW(fftw, plan_many_dft_c2r)(rank, sides.data(), batch, pairs(from), nullptr, 1, from_row, static_cast<double*>(to),
-                                         nullptr, 1, to_row, flags);
+    return FFTW(fftw, plan_many_dft_c2r)(rank, sides.data(), batch, pairs(from), nullptr, 1, from_row,
+                                         static_cast<double*>(to), nullptr, 1, to_row, flags);
   }
-  return FFTW(fftw, plan_many_dft)(rank, sides.data(), batch, pairs(from), nullptr, 1, from_row, pairs(to), nullptr, 1, to_row,
-                                   fft.inverse ? FFTW_BACKWARD : FFTW_FORWARD, flags);
+  return FFTW(fftw, plan_many_dft)(rank, sides.data(), batch, pairs(from), nullptr, 1, from_row, pairs(to),
+                                   nullptr, 1, to_row, fft.inverse ? FFTW_BACKWARD : FFTW_FORWARD, flags);
 }
 
 Launch transform(Run& run) {
@@ -35,7 +35,8 @@ Launch transform(Run& run) {
   FFTW(fftw, init_threads)();
   FFTW(fftw, plan_with_nthreads)(run.axis<int>("threads"));
   const FftLibraryInput input(run);
-  const auto plan = fftw.own(make_plan(fftw, fft, run.array("to").host(), input.fresh().host(), fftw.begin_planning(run.which())));
+  const auto plan = fftw.own(
+      make_plan(fftw, fft, run.array("to").host(), input.fresh().host(), fftw.begin_planning(run.which())));
   // A planner that measures writes over both arrays.
   Array& from = run.array("from");
   std::ranges::copy(from.contents(), from.host());

@@ -10,13 +10,14 @@
 
 namespace clgauge {
 
-/// One of FFTW's libraries, in the precision of a problem. The two precisions' functions differ only in what their
-/// pointers point to, so both are called with the types of the double one.
+/// One of FFTW's libraries, in the precision of a problem. The two precisions' functions differ only in what
+/// their pointers point to, so both are called with the types of the double one.
 class Fftw {
  public:
   /// `part` is `omp` or `mpi`.
   Fftw(const FftProblem& fft, const std::string& part)
-      : prefix_(fft.fp64 ? "fftw_" : "fftwf_"), library_((fft.fp64 ? "libfftw3_" : "libfftw3f_") + part + ".so.3") {}
+      : prefix_(fft.fp64 ? "fftw_" : "fftwf_"),
+        library_((fft.fp64 ? "libfftw3_" : "libfftw3f_") + part + ".so.3") {}
 
   template <class Function>
   Function* function(const std::string& name) const {

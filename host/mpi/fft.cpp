@@ -31,8 +31,8 @@ class BandShare final : public Share {
     const auto n = static_cast<ptrdiff_t>(fft_.n);
     ptrdiff_t own_rows = 0;
     ptrdiff_t own_first = 0;
-    const ptrdiff_t points =
-        FFTW(fftw_, mpi_local_size_2d)(n, static_cast<ptrdiff_t>(fft_.bins()), MPI_COMM_WORLD, &own_rows, &own_first);
+    const ptrdiff_t points = FFTW(fftw_, mpi_local_size_2d)(n, static_cast<ptrdiff_t>(fft_.bins()),
+                                                            MPI_COMM_WORLD, &own_rows, &own_first);
     rows_[rank()] = static_cast<int>(own_rows);
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, rows_.data(), 1, MPI_INT, MPI_COMM_WORLD);
     std::exclusive_scan(rows_.begin(), rows_.end(), firsts_.begin(), 0);
@@ -45,8 +45,8 @@ class BandShare final : public Share {
   void scatter(const std::byte* input) override {
     const RowType dense(fft_.from_row_bytes(), fft_.from_row_bytes());
     const RowType padded(fft_.from_row_bytes(), pitch());
-    MPI_Scatterv(input, rows_.data(), firsts_.data(), dense.type, (fft_.real ? kept_ : from_)->host(), rows_[rank()],
-                 padded.type, 0, MPI_COMM_WORLD);
+    MPI_Scatterv(input, rows_.data(), firsts_.data(), dense.type, (fft_.real ? kept_ : from_)->host(),
+                 rows_[rank()], padded.type, 0, MPI_COMM_WORLD);
   }
 
   void compute() override {
@@ -60,7 +60,8 @@ class BandShare final : public Share {
   void gather(std::byte* output) override {
     const RowType dense(fft_.to_row_bytes(), fft_.to_row_bytes());
     const RowType padded(fft_.to_row_bytes(), pitch());
-    MPI_Gatherv(to_->host(), rows_[rank()], padded.type, output, rows_.data(), firsts_.data(), dense.type, 0, MPI_COMM_WORLD);
+    MPI_Gatherv(to_->host(), rows_[rank()], padded.type, output, rows_.data(), firsts_.data(), dense.type, 0,
+                MPI_COMM_WORLD);
   }
 
  private:
@@ -70,8 +71,10 @@ class BandShare final : public Share {
   fftw_plan make_plan(ptrdiff_t n, unsigned flags) const {
     const auto reals = [](const auto& array) { return reinterpret_cast<double*>(array->host()); };
     const auto pairs = [](const auto& array) { return reinterpret_cast<fftw_complex*>(array->host()); };
-    if (fft_.from_real()) return FFTW(fftw_, mpi_plan_dft_r2c_2d)(n, n, reals(from_), pairs(to_), MPI_COMM_WORLD, flags);
-    if (fft_.to_real()) return FFTW(fftw_, mpi_plan_dft_c2r_2d)(n, n, pairs(from_), reals(to_), MPI_COMM_WORLD, flags);
+    if (fft_.from_real())
+      return FFTW(fftw_, mpi_plan_dft_r2c_2d)(n, n, reals(from_), pairs(to_), MPI_COMM_WORLD, flags);
+    if (fft_.to_real())
+      return FFTW(fftw_, mpi_plan_dft_c2r_2d)(n, n, pairs(from_), reals(to_), MPI_COMM_WORLD, flags);
     return FFTW(fftw_, mpi_plan_dft_2d)(n, n, pairs(from_), pairs(to_), MPI_COMM_WORLD,
                                         fft_.inverse ? FFTW_BACKWARD : FFTW_FORWARD, flags);
   }
@@ -88,8 +91,9 @@ class BandShare final : public Share {
   std::shared_ptr<fftw_plan_s> plan_;
 };
 
-const SharedVariant registration{"fft.2d", "from", "to",
-                                 [](const Case& which) -> std::unique_ptr<Share> { return std::make_unique<BandShare>(which); }};
+const SharedVariant registration{"fft.2d", "from", "to", [](const Case& which) -> std::unique_ptr<Share> {
+                                   return std::make_unique<BandShare>(which);
+                                 }};
 
 }  // namespace
 }  // namespace clgauge::mpi

@@ -27,16 +27,20 @@ class TextShare final : public Share {
       for (size_t at = 0; at < stretch.with_overlap(bytes_); at += longest_message) {
         const auto count = static_cast<int>(std::min(longest_message, stretch.with_overlap(bytes_) - at));
         if (rank() == 0) MPI_Send(input + stretch.first + at, count, MPI_BYTE, other, 0, MPI_COMM_WORLD);
-        if (rank() == other) MPI_Recv(&received_.bytes()[at], count, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank() == other)
+          MPI_Recv(&received_.bytes()[at], count, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
       }
     }
   }
 
   void compute() override {
     Counts own{};
-    ref_match_tuned(own.data(), {reinterpret_cast<const uint8_t*>(text_), own_.end - own_.first, own_.with_overlap(bytes_)},
-                    &keywords_);
-    MPI_Reduce(own.data(), totals_.data(), static_cast<int>(keywords_.count), MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+    ref_match_tuned(
+        own.data(),
+        {reinterpret_cast<const uint8_t*>(text_), own_.end - own_.first, own_.with_overlap(bytes_)},
+        &keywords_);
+    MPI_Reduce(own.data(), totals_.data(), static_cast<int>(keywords_.count), MPI_UINT64_T, MPI_SUM, 0,
+               MPI_COMM_WORLD);
   }
 
   void poison() override { totals_.fill(uint64_t{poison_pattern} << 32 | poison_pattern); }
@@ -62,8 +66,9 @@ class TextShare final : public Share {
   Counts totals_{};
 };
 
-const SharedVariant registration{"string.match", "text", "counts",
-                                 [](const Case& which) -> std::unique_ptr<Share> { return std::make_unique<TextShare>(which); }};
+const SharedVariant registration{
+    "string.match", "text", "counts",
+    [](const Case& which) -> std::unique_ptr<Share> { return std::make_unique<TextShare>(which); }};
 
 }  // namespace
 }  // namespace clgauge::mpi

@@ -21,7 +21,8 @@ std::map<std::string, Recipe>& recipes() {
 
 enum class Order : int { make, scatter, compute, poison, gather, end };
 
-/// While the first rank makes inputs and checks, the others leave it the cores. Between timed launches they spin.
+/// While the first rank makes inputs and checks, the others leave it the cores. Between timed launches they
+/// spin.
 Order pass_on(Order order) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibcast(&order, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
@@ -41,12 +42,13 @@ void obey(Order order, Share& share, const std::byte* input, std::byte* output) 
 }
 
 Launch lead(Run& run) {
-  Run::require(ranks() == run.axis<int>("ranks"),
-               "the launcher started " + std::to_string(ranks()) + " ranks; it may belong to another MPI than clgauge's");
+  Run::require(ranks() == run.axis<int>("ranks"), "the launcher started " + std::to_string(ranks()) +
+                                                      " ranks; it may belong to another MPI than clgauge's");
   const Recipe& recipe = recipes().at(run.which().benchmark);
   pass_on(Order::make);
   const std::shared_ptr<Share> share = recipe.make(run.which());
-  const auto order = [share, input = run.array(recipe.input).host(), output = run.array(recipe.output).host()](Order what) {
+  const auto order = [share, input = run.array(recipe.input).host(),
+                      output = run.array(recipe.output).host()](Order what) {
     obey(pass_on(what), *share, input, output);
   };
 
@@ -71,7 +73,8 @@ Launch lead(Run& run) {
 
 }  // namespace
 
-SharedVariant::SharedVariant(const std::string& benchmark, const std::string& input, const std::string& output, Make make) {
+SharedVariant::SharedVariant(const std::string& benchmark, const std::string& input,
+                             const std::string& output, Make make) {
   recipes()[benchmark] = {input, output, make};
   const LibraryVariant registration(benchmark, "mpi", lead);
 }

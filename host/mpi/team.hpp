@@ -1,6 +1,7 @@
 #pragma once
 
-// A case on several ranks. The first rank runs the benchmark as any worker does, and leads; the others follow.
+// A case on several ranks. The first rank runs the benchmark as any worker does, and leads; the others
+// follow.
 
 #include <memory>
 

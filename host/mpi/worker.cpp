@@ -1,4 +1,5 @@
-// One rank of one case. A launcher passes on no channel, so the request is the argument, and the replies go to stdout.
+// One rank of one case. A launcher passes on no channel, so the request is the argument, and the replies go
+// to stdout.
 
 #include <mpi.h>
 #include <omp.h>
@@ -24,7 +25,8 @@ void take_part(const protocol::Request& request, const Job& job, Seconds start_t
     try {
       return follow(job.which);
     } catch (const Unsupported&) {
-      // The first rank lacks the same library and will say so. If it does not, this rank must not keep it waiting.
+      // The first rank lacks the same library and will say so. If it does not, this rank must not keep it
+      // waiting.
       std::this_thread::sleep_for(std::chrono::seconds{2});
       throw;
     }

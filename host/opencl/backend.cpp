@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/nvml.hpp"
 #include "core/text.hpp"
 #include "opencl/device.hpp"
 #include "os/library.hpp"
@@ -72,6 +73,16 @@ size_t simd_width_of(const Facts& facts) {
   return facts.from<cl_uint>("cl_amd_device_attribute_query", CL_DEVICE_WAVEFRONT_WIDTH_AMD).value_or(0);
 }
 
+std::string architecture_of(const Facts& facts) {
+  const auto nvidia = [&](cl_device_info name) {
+    return facts.from<cl_uint>("cl_nv_device_attribute_query", name);
+  };
+  if (const auto major = nvidia(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)) {
+    return fmt::format("sm_{}{}", *major, nvidia(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).value_or(0));
+  }
+  return trimmed(facts.from<std::string>("cl_amd_device_attribute_query", CL_DEVICE_NAME).value_or(""));
+}
+
 DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   const Facts facts(device);
   const auto text = [&](cl_device_info name) { return trimmed(facts.required<std::string>(name)); };
@@ -91,6 +102,7 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
       .vendor = text(CL_DEVICE_VENDOR),
       .driver = text(CL_DRIVER_VERSION),
       .platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>()),
+      .architecture = architecture_of(facts),
       .uuid = uuid_of(facts),
       .pci = pci_of(facts),
       .compute_units = std::max(facts.required<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS), 1U),
@@ -131,6 +143,7 @@ class OpenClBackend final : public Backend {
       }
       for (const auto& device : found) {
         infos_.emplace_back(info_of(platform, device)).driver_file = driver_file;
+        nvml::complete(infos_.back());
         devices_.push_back(device);
       }
     }

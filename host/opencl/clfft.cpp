@@ -22,7 +22,8 @@ class ClfftPlan final : public Resource {
     }();
     require(set_up, "clfftSetup");
     const std::array<size_t, 2> lengths{fft.n, fft.n};
-    require(CLFFT(clfftCreateDefaultPlan)(&plan_, context_of(queue), fft.two_dimensions ? CLFFT_2D : CLFFT_1D, lengths.data()),
+    require(CLFFT(clfftCreateDefaultPlan)(&plan_, context_of(queue), fft.two_dimensions ? CLFFT_2D : CLFFT_1D,
+                                          lengths.data()),
             "clfftCreateDefaultPlan");
   }
   ~ClfftPlan() override { destroy_(&plan_); }
@@ -37,7 +38,8 @@ class ClfftPlan final : public Resource {
     for (const clfftStatus status :
          {CLFFT(clfftSetPlanPrecision)(plan_, fft.fp64 ? CLFFT_DOUBLE : CLFFT_SINGLE),
           CLFFT(clfftSetLayout)(plan_, fft.inverse ? spectrum : signal, fft.inverse ? signal : spectrum),
-          CLFFT(clfftSetResultLocation)(plan_, CLFFT_OUTOFPLACE), CLFFT(clfftSetPlanScale)(plan_, CLFFT_BACKWARD, 1),
+          CLFFT(clfftSetResultLocation)(plan_, CLFFT_OUTOFPLACE),
+          CLFFT(clfftSetPlanScale)(plan_, CLFFT_BACKWARD, 1),
           CLFFT(clfftSetPlanInStride)(plan_, dimensions, from_strides.data()),
           CLFFT(clfftSetPlanOutStride)(plan_, dimensions, to_strides.data()),
           CLFFT(clfftSetPlanDistance)(plan_, rows * fft.from_row(), rows * fft.to_row()),
@@ -48,13 +50,15 @@ class ClfftPlan final : public Resource {
   }
 
   void enqueue(cl_mem to, cl_mem from) {
-    require(enqueue_(plan_, inverse_ ? CLFFT_BACKWARD : CLFFT_FORWARD, 1, &queue_, 0, nullptr, nullptr, &from, &to, nullptr),
+    require(enqueue_(plan_, inverse_ ? CLFFT_BACKWARD : CLFFT_FORWARD, 1, &queue_, 0, nullptr, nullptr, &from,
+                     &to, nullptr),
             "clfftEnqueueTransform");
   }
 
  private:
   static void require(clfftStatus status, std::string_view call) {
-    if (status == CLFFT_NOTIMPLEMENTED) throw Unsupported("clFFT does only lengths whose prime factors are at most 13, and not all of those");
+    if (status == CLFFT_NOTIMPLEMENTED)
+      throw Unsupported("clFFT does only lengths whose prime factors are at most 13, and not all of those");
     check(status, call);
   }
 

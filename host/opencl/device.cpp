@@ -262,9 +262,13 @@ std::unique_ptr<Device> open_device(cl_device_id device, DeviceInfo info) {
 
 cl_command_queue queue_of(Device& device) { return dynamic_cast<OpenClDevice&>(device).queue(0)(); }
 
-cl_context context_of(cl_command_queue queue) { return cl::CommandQueue(queue, true).getInfo<CL_QUEUE_CONTEXT>()(); }
+cl_context context_of(cl_command_queue queue) {
+  return cl::CommandQueue(queue, true).getInfo<CL_QUEUE_CONTEXT>()();
+}
 
-cl_device_id device_of(cl_command_queue queue) { return cl::CommandQueue(queue, true).getInfo<CL_QUEUE_DEVICE>()(); }
+cl_device_id device_of(cl_command_queue queue) {
+  return cl::CommandQueue(queue, true).getInfo<CL_QUEUE_DEVICE>()();
+}
 
 cl_mem buffer_of(const Memory& memory) { return handle(memory)(); }
 

@@ -16,12 +16,13 @@ void require(VkFFTResult result, const std::string& call) {
   if (result >= VKFFT_ERROR_UNSUPPORTED_RADIX && result <= VKFFT_ERROR_UNSUPPORTED_FFT_OMIT) {
     throw Unsupported("VkFFT cannot do this length" + code);
   }
-  if (result == VKFFT_ERROR_FAILED_TO_COMPILE_PROGRAM) throw BuildFailure(call + " could not build its kernel" + code, "");
+  if (result == VKFFT_ERROR_FAILED_TO_COMPILE_PROGRAM)
+    throw BuildFailure(call + " could not build its kernel" + code, "");
   throw DriverError(call + " failed" + code);
 }
 
-/// VkFFT works in its `buffer`, and can take the first pass from a separate input. An inverse real transform goes
-/// the other way: it works in the spectrum, and its last pass writes to that separate array.
+/// VkFFT works in its `buffer`, and can take the first pass from a separate input. An inverse real transform
+/// goes the other way: it works in the spectrum, and its last pass writes to that separate array.
 class VkfftPlan final : public Resource {
  public:
   VkfftPlan(const FftProblem& fft, cl_command_queue queue)

@@ -30,7 +30,9 @@ std::vector<float> noise_along(Random random, size_t width, float y, float cells
     const float share_y = ease(y * across - static_cast<float>(cell_y));
     knots.resize(static_cast<size_t>(across) + 2);
     for (uint64_t i = 0; i < knots.size(); ++i) {
-      const auto at = [&](uint64_t cell) { return static_cast<float>(random.fraction((cell << 24) + (i << 4) + octave)); };
+      const auto at = [&](uint64_t cell) {
+        return static_cast<float>(random.fraction((cell << 24) + (i << 4) + octave));
+      };
       knots[i] = strength * (std::lerp(at(cell_y), at(cell_y + 1), share_y) - 0.5F);
     }
     const float step = across / static_cast<float>(width);

@@ -13,8 +13,8 @@ namespace clgauge {
 
 Picture blank_picture(size_t width, size_t height) {
   if (width > longest_picture_side || height > longest_picture_side || width * height > most_picture_pixels) {
-    throw InputError(fmt::format("it has {} x {} pixels; the limit is {} pixels, and {} on a side", width, height,
-                                 most_picture_pixels, longest_picture_side));
+    throw InputError(fmt::format("it has {} x {} pixels; the limit is {} pixels, and {} on a side", width,
+                                 height, most_picture_pixels, longest_picture_side));
   }
   return {width, height, std::vector<uint8_t>(4 * width * height)};
 }

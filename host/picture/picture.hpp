@@ -21,7 +21,8 @@ struct Picture {
 /// rotation is applied. Throws InputError with the cause.
 Picture load_picture(const std::filesystem::path& path);
 
-/// Paints an opaque landscape with smooth areas, edges and texture, and adds noise of this standard deviation.
+/// Paints an opaque landscape with smooth areas, edges and texture, and adds noise of this standard
+/// deviation.
 void paint_landscape(uint8_t* pixels, size_t width, size_t height, uint64_t seed, double noise);
 
 }  // namespace clgauge

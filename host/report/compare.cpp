@@ -65,6 +65,10 @@ void remark_on_measurements(CaseVerdict& pair) {
     pair.remarks.push_back(fmt::format("the kernel parameters were {}, and are {}", parameters_text(before),
                                        parameters_text(after)));
   }
+  if (before.tuned != after.tuned)
+    pair.remarks.emplace_back(before.tuned ? "only the old side is tuned" : "only the new side is tuned");
+  if (!after.throttled().empty())
+    pair.remarks.push_back("the new side was throttled by " + join(after.throttled(), ", "));
   if (before.rounds.back().timer != after.rounds.back().timer) pair.remarks.emplace_back("the timers differ");
 }
 
@@ -157,6 +161,12 @@ void note_circumstances(const RunInfo& before, const RunInfo& after, RunComparis
     comparison.changes.push_back(
         {"tuning", "one set of kernel parameters", "another, in " + counted(retuned, "case")});
   }
+  const auto mixed = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
+    return pair.speed && pair.before->tuned != pair.after->tuned;
+  });
+  if (mixed > 0)
+    comparison.warnings.push_back("tuned results are compared with default ones, in " +
+                                  counted(mixed, "case"));
   const auto rewritten = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && differ_in_source(*pair.before, *pair.after);
   });

@@ -8,6 +8,7 @@
 #include "core/benchmark.hpp"
 #include "core/text.hpp"
 #include "report/compare_writers.hpp"
+#include "report/markdown.hpp"
 
 namespace clgauge {
 namespace {
@@ -38,25 +39,6 @@ std::string tally(const RunComparison& comparison) {
   }
   return fmt::format("{} (threshold {:g}%)", parts.empty() ? "No cases" : join(parts, ", "),
                      comparison.threshold_percent);
-}
-
-/// Text that stays text in a paragraph or a table's cell.
-std::string markdown(std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    if (letter == '<' || letter == '>' || letter == '&') {
-      escaped += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : "&gt;";
-    } else {
-      if (std::string_view("\\`*_[]|#~$@!").find(letter) != std::string_view::npos) escaped += '\\';
-      escaped += letter;
-    }
-  }
-  return escaped;
-}
-
-std::string markdown_row(std::vector<std::string> cells) {
-  std::ranges::transform(cells, cells.begin(), markdown);
-  return "| " + join(cells, " | ") + " |\n";
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "core/benchmark.hpp"
@@ -24,10 +25,29 @@ Case row_of(const Result& result, const Results& results) {
   if (threads != row.params.end() && threads->second == Value{static_cast<int64_t>(device->compute_units)}) {
     row.params.erase(threads);
     for (const Result& other : results.results) {
-      if (other.which.variant == "portable" && other.which.benchmark == row.benchmark && problem_of(other.which) == problem_of(row)) return other.which;
+      if (other.which.variant == "portable" && other.which.benchmark == row.benchmark &&
+          problem_of(other.which) == problem_of(row))
+        return other.which;
     }
   }
   return row;
+}
+
+std::optional<double> noise_percent(const Result& result) {
+  const auto value = result.value();
+  const auto interval = result.interval();
+  if (!value || *value == 0 || !interval || result.rounds.size() < 2) return std::nullopt;
+  return 50 * ((*interval)[1] - (*interval)[0]) / *value;
+}
+
+/// What a case found: its count, or its estimate with the errors.
+std::string answer_text(const Result& result) {
+  if (!result.answer || (result.which.category() != "string" && result.accuracy.empty())) return "";
+  if (result.accuracy.empty()) return "found " + to_string(*result.answer);
+  std::string text = "estimate " + to_string(*result.answer).substr(0, 11);
+  for (const auto& [name, value] : result.accuracy)
+    text += fmt::format(", {} {:.{}g}", join(split(name, '_'), " "), value, name == "exact" ? 10 : 2);
+  return text;
 }
 
 /// The results as rows and columns, with the remarks that their cells point to.
@@ -63,6 +83,7 @@ class Sheet {
     std::vector<std::string> legend;
     if (shows_noise_) legend.emplace_back("± half the interval of the rounds");
     if (shows_speed_up_) legend.emplace_back("× speed-up over cpu:0");
+    if (shows_share_) legend.emplace_back("[%] share of the hardware's limit");
     std::string text = legend.empty() ? "" : screen.paint(join(legend, "; "), Tint::dim) + "\n";
     for (size_t i = 0; i < remarks_.size(); ++i) {
       text += screen.paint(fmt::format("({}) {}", i + 1, remarks_[i]), Tint::dim) + "\n";
@@ -101,6 +122,7 @@ class Sheet {
       heading.insert(heading.end(), {{id, Tint::bold, true}, {.gap = 1}, {.gap = 1}, {.gap = 1}});
     }
     table.add(heading);
+    std::set<Case> answered;
     for (const Case& row : rows) {
       const auto& cells = cells_.at(row);
       if (std::ranges::none_of(devices, [&](const auto& id) { return cells.contains(id); })) continue;
@@ -111,6 +133,10 @@ class Sheet {
         line.insert(line.end(), some.begin(), some.end());
       }
       table.add(line);
+      for (const auto& [id, result] : cells) {
+        const std::string answer = answer_text(*result);
+        if (!answer.empty() && answered.insert(problem_of(row)).second) table.add_aside(answer);
+      }
     }
     return table;
   }
@@ -121,21 +147,22 @@ class Sheet {
         {{.right = true}, {"", Tint::dim, true, 1}, {"", Tint::good, true, 1}, {"", Tint::dim, false, 1}}};
     if (result == nullptr) return cells;
     const auto value = result->value();
-    const auto interval = result->interval();
     cells[0].text = value ? figure(*value) : to_string(result->status);
     cells[0].tint = tint_of(result->status);
-    if (value && *value > 0 && interval && result->rounds.size() > 1) {
-      const double percent = 50 * ((*interval)[1] - (*interval)[0]) / *value;
-      cells[1].text = fmt::format("±{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
-      if (percent > 5) cells[1].tint = Tint::caution;
-      shows_noise_ = true;
-    }
+    cells[1].text = noise_text(*result);
+    if (noise_percent(*result) > 5) cells[1].tint = Tint::caution;
+    shows_noise_ |= !cells[1].text.empty();
     const auto baseline = baselines_.find(problem_of(result->which));
-    if (value && result->which.variant != "reference" && baseline != baselines_.end() && baseline->second > 0) {
+    if (value && result->which.variant != "reference" && baseline != baselines_.end() &&
+        baseline->second > 0) {
       const double speed_up = result->speed() / baseline->second;
       cells[2].text = speed_up < 9.95 ? fmt::format("{:#.2g}×", speed_up) : fmt::format("{:.0f}×", speed_up);
       if (speed_up < 1) cells[2].tint = Tint::dim;
       shows_speed_up_ = true;
+    }
+    if (const auto share = result->share_of_limit()) {
+      cells[3].text = fmt::format("[{:.0f}%]", 100 * *share);
+      shows_share_ = true;
     }
     for (const auto& note : result->notes) cells[3].text += mark(note);
     if (!is_failure(result->status) && !result->message.empty()) cells[3].text += mark(result->message);
@@ -154,6 +181,7 @@ class Sheet {
   std::vector<std::string> remarks_;
   bool shows_noise_ = false;
   bool shows_speed_up_ = false;
+  bool shows_share_ = false;
 };
 
 std::string failures_text(const Results& results, const Screen& screen) {
@@ -172,6 +200,11 @@ std::string failures_text(const Results& results, const Screen& screen) {
 }
 
 }  // namespace
+
+std::string noise_text(const Result& result) {
+  const auto percent = noise_percent(result);
+  return percent ? fmt::format("±{:.{}f}%", *percent, *percent < 9.95 ? 1 : 0) : "";
+}
 
 Tint tint_of(Status status) {
   if (is_failure(status)) return Tint::bad;

@@ -12,5 +12,7 @@ namespace clgauge {
 std::string summary_text(const Results& results, const Screen& screen);
 
 Tint tint_of(Status status);
+/// Half the interval of the rounds, as `±1.2%`; empty for a single round.
+std::string noise_text(const Result& result);
 
 }  // namespace clgauge

@@ -43,8 +43,9 @@ Campaign::Campaign(Results results, const std::vector<Target>& targets, Options 
       recorder_(options_.output, results_),
       earlier_seconds_(results_.run.duration_seconds) {
   for (const Target& target : targets) {
-    supervisors_.emplace_back(target, Supervisor::Options{options_.timeout, options_.store_folder, options_.mpi_launcher},
- static_cast<Listener&>(*this));
+    supervisors_.emplace_back(
+        target, Supervisor::Options{options_.timeout, options_.store_folder, options_.mpi_launcher},
+        static_cast<Listener&>(*this));
   }
 }
 
@@ -60,13 +61,16 @@ uint64_t Campaign::rounds_left(const Result& result) const {
 }
 
 bool Campaign::run_next_round() {
-  const auto is_due = [&](const Result& result) { return rounds_left(result) > 0 && !waits_for_best(result.which); };
+  const auto is_due = [&](const Result& result) {
+    return rounds_left(result) > 0 && !waits_for_best(result.which);
+  };
   std::optional<size_t> earliest;
   for (const Result& result : results_.results) {
     if (is_due(result)) earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
   }
   if (earliest) {
-    return run_where([&](const Result& result) { return is_due(result) && result.rounds.size() == earliest; });
+    return run_where(
+        [&](const Result& result) { return is_due(result) && result.rounds.size() == earliest; });
   }
   if (!begin_next_stage(results_)) return false;
   recorder_.invalidate();
@@ -102,6 +106,7 @@ Job Campaign::job_for(const Result& result) const {
   return {.which = result.which,
           .seed = results_.run.seed,
           .sample_seconds = results_.run.sample_seconds,
+          .sustain_seconds = results_.run.sustain_seconds,
           .kernel_parameters = result.kernel_parameters,
           .kernel_dir = results_.run.kernel_dir,
           .input = results_.run.input,
@@ -113,6 +118,11 @@ void Campaign::finished(const Result& result) {
   const auto complaint = recorder_.record(result);
   display_->finished(result);
   if (complaint) display_->warn(*complaint);
+  // Timers are a little inexact, so a result at the limit may read a little above it.
+  if (result.share_of_limit() > 1.01) {
+    warn(label(result.which) + " on " + result.device +
+         " is above the hardware's limit, so the timer, the driver or the limit is wrong");
+  }
   if (!is_failure(result.status)) return;
   try {
     write_evidence(result, *std::ranges::find(results_.devices, result.device, &DeviceInfo::id), results_.run,

@@ -57,6 +57,7 @@ std::string rerun_command(const Result& result, const RunInfo& run) {
     command += name == input_param ? " --input " + shell_word(run.input)
                                    : " --set " + shell_word(name + "=" + to_string(value));
   }
+  if (result.tuned) command += " --tuning " + shell_word(run.tuning);
   if (result.which.variant == "mpi" && !run.mpi_launcher.empty()) {
     command += " --mpi-launcher " + shell_word(run.mpi_launcher);
   }

@@ -43,7 +43,8 @@ std::vector<Case> InputFile::adopt(const std::vector<Case>& cases, const Setting
         if (!facts.contains(axis.name)) continue;
         const Value& fixed = which.params[axis.name] = facts.at(axis.name);
         if (settings.contains(axis.name) && values_of(axis, settings.at(axis.name)) != std::vector{fixed}) {
-          throw InputError(fmt::format("--input makes {} {}, so --set cannot change it", axis.name, to_string(fixed)));
+          throw InputError(
+              fmt::format("--input makes {} {}, so --set cannot change it", axis.name, to_string(fixed)));
         }
       }
     }

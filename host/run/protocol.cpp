@@ -8,6 +8,7 @@ void fields(const auto& io, MaybeConst<Job> auto& job) {
   fields(io, job.which);
   io.required("seed", job.seed);
   io.required("sample_seconds", job.sample_seconds);
+  io.required("sustain_seconds", job.sustain_seconds);
   io.required("kernel_parameters", job.kernel_parameters);
   io.required("kernel_dir", job.kernel_dir);
   io.required("input", job.input);

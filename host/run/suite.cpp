@@ -39,9 +39,8 @@ Suite::Entry read_entry(const JsonIn& in) {
   }
   if (const auto variants = in.find("variants")) entry.variants = read_list(*variants);
   if (const auto settings = in.find("set")) {
-    settings->each_member([&](const std::string& name, const JsonIn& values) {
-      entry.settings[name] = read_list(values);
-    });
+    settings->each_member(
+        [&](const std::string& name, const JsonIn& values) { entry.settings[name] = read_list(values); });
   }
   return entry;
 }

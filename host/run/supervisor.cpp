@@ -17,8 +17,7 @@ void shuffle(std::vector<Result*>& results, uint64_t seed) {
   std::map<const Result*, std::array<uint64_t, 3>> ranks;
   for (const Result* result : results) {
     const Case& which = result->which;
-    ranks[result] = {rank({which.benchmark, "", {}}), rank(problem_of(which)),
-                     rank(which)};
+    ranks[result] = {rank({which.benchmark, "", {}}), rank(problem_of(which)), rank(which)};
   }
   std::ranges::sort(results, {}, [&](const Result* result) { return ranks.at(result); });
 }
@@ -29,23 +28,27 @@ void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, 
   shuffle(results, shuffle_seed);
   for (Result* result : results) {
     listener_->starting(*result);
-    if (!worker_ && !start_worker()) {
-      result->status = Status::not_run;
-      result->message = loss_;
-    } else {
-      const Job job = job_for(*result);
-      result->add(run(job));
-      if (is_failure(result->status)) pin_blame(*result, job);
-    }
+    run_case(*result, job_for(*result));
     listener_->finished(*result);
   }
   close_worker();
 }
 
+void Supervisor::run_case(Result& result, const Job& job) {
+  if (!worker_ && !start_worker()) {
+    result.status = Status::not_run;
+    result.message = loss_;
+    return;
+  }
+  result.add(run(job));
+  if (is_failure(result.status)) pin_blame(result, job);
+}
+
 Outcome Supervisor::run(const Job& job) {
-  if (job.which.variant != "mpi") return worker_->run(job, options_.timeout);
-  return mpi::run_on_ranks(job, options_.store_folder, options_.mpi_launcher, target_.driver.environment, options_.timeout,
-                           [this] { listener_->tick(); });
+  const Seconds timeout = options_.timeout + Seconds{job.sustain_seconds};
+  if (job.which.variant != "mpi") return worker_->run(job, timeout);
+  return mpi::run_on_ranks(job, options_.store_folder, options_.mpi_launcher, target_.driver.environment,
+                           timeout, [this] { listener_->tick(); });
 }
 
 /// An earlier case may have damaged the process, so the suspect gets one to itself.

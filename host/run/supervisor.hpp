@@ -47,12 +47,14 @@ class Supervisor {
   /// Adds one round to each result, from a fresh process, in an order that follows from `shuffle_seed`.
   /// Throws Interrupted if the user stops the run.
   void run_round(std::vector<Result*> results, uint64_t shuffle_seed, const JobFor& job_for);
+  /// Adds one round to a result, in the process that is open, or else in a new one.
+  void run_case(Result& result, const Job& job);
+  void close_worker();
 
  private:
   Outcome run(const Job& job);
   bool start_worker();
   std::optional<std::string> try_start();
-  void close_worker();
   void pin_blame(Result& result, Job job);
 
   Target target_;

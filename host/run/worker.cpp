@@ -30,13 +30,16 @@ os::Command command_for(const Driver& driver, const std::filesystem::path& folde
   // Idle OpenMP threads that spin would take cores from a CPU runtime while it is timed.
   if (driver.backend != "cpu") environment.emplace("OMP_WAIT_POLICY", "passive");
   const std::vector<std::string> own{paths::worker(driver.backend)};
-  return {driver.command.empty() ? own : driver.command, environment, folder / "output.log", folder / "output.log"};
+  return {driver.command.empty() ? own : driver.command, environment, folder / "output.log",
+          folder / "output.log"};
 }
 
 }  // namespace
 
 Worker::Worker(const Driver& driver, std::function<void()> tick)
-    : process_(command_for(driver, folder_.path())), tick_(std::move(tick)), prints_more_(!driver.command.empty()) {}
+    : process_(command_for(driver, folder_.path())),
+      tick_(std::move(tick)),
+      prints_more_(!driver.command.empty()) {}
 
 protocol::Reply Worker::list_devices(Seconds timeout) { return await("listing devices", timeout); }
 
@@ -103,10 +106,12 @@ Outcome Worker::explain_silence(Outcome so_far, const std::string& stage) {
                                ending ? ending->describe() : "a closed channel", stage);
   constexpr std::string_view loader_says = "error while loading shared libraries: ";
   // The loader and the shell both end like this when they do not find something.
-  if (ending && ending->code == 127 && (so_far.log.ends_with("not found") || so_far.log.find(loader_says) != std::string::npos)) {
+  if (ending && ending->code == 127 &&
+      (so_far.log.ends_with("not found") || so_far.log.find(loader_says) != std::string::npos)) {
     const size_t at = so_far.log.find(loader_says);
     so_far.status = Status::unsupported;
-    so_far.message = split(so_far.log.substr(at == std::string::npos ? 0 : at + loader_says.size()), '\n').front();
+    so_far.message =
+        split(so_far.log.substr(at == std::string::npos ? 0 : at + loader_says.size()), '\n').front();
   }
   return so_far;
 }

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "core/errors.hpp"
+#include "core/telemetry.hpp"
 #include "core/workbench.hpp"
 #include "os/channel.hpp"
 #include "run/protocol.hpp"
@@ -32,6 +33,7 @@ void converse(os::Channel& channel, Backend& backend) {
   const Stopwatch context;
   const auto device = backend.open(opening->device_index);
   Workbench workbench(*device, listing_time + context.elapsed(), Store{opening->store_folder});
+  workbench.sensors = find_sensors(device->info());
   workbench.require_answer();
   channel.send(encode(Reply{.outcome = {.status = Status::ok}}));
 

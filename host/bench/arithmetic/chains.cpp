@@ -60,6 +60,15 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
                                    {"SEEDS", std::to_string(ref_chain_seeds)},
                                    {"BRANCH", paths > 0 ? "1" : "0"}});
 
+  if constexpr (std::is_floating_point_v<T>) {
+    run.bounded_by(operation.in_half ? Peak::fp16
+                   : sizeof(T) == 4  ? Peak::fp32
+                                     : Peak::fp64,
+                   static_cast<double>(operation.counted));
+  } else if (sizeof(T) == 4 && paths == 0 &&
+             (operation.step == int_mul.step || operation.step == int_mad.step)) {
+    run.bounded_by(Peak::int32, static_cast<double>(operation.counted));
+  }
   const auto& iterations = run.iterations(most_iterations);
   run.measure(Work{items * 2 * pairs * width * steps * operation.counted}, [&](Queue& q) {
     q.launch(kernel, {items, group}, sums, starts, constants, iterations, paths);

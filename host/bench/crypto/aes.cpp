@@ -14,7 +14,8 @@ void aes(Run& run) {
   std::array<uint8_t, 32> key{};
   std::array<uint8_t, 16> counter{};
   fill_random(std::as_writable_bytes(std::span{key}), scalar_of<uint8_t>, {}, run.randomness("key"));
-  fill_random(std::as_writable_bytes(std::span{counter}.first(12)), scalar_of<uint8_t>, {}, run.randomness("nonce"));
+  fill_random(std::as_writable_bytes(std::span{counter}.first(12)), scalar_of<uint8_t>, {},
+              run.randomness("nonce"));
 
   const size_t blocks = divide_up(bytes, 16);
   const auto plain = run.random<uint32_t>("plain", 4 * blocks);
@@ -33,19 +34,21 @@ void aes(Run& run) {
   const auto& kernel = run.kernel("crypto/aes.cl", "aes_ctr", {{"ROUNDS", std::to_string(rounds)}});
   run.measure(Work{bytes}, [&](Queue& q) { q.launch(kernel, grid, sealed, plain, table, keys, bytes); });
   run.expect(sealed, exact, [&](uint8_t* want) {
-    ref_aes_ctr(want, reinterpret_cast<const uint8_t*>(plain.host()), bytes, key.data(), key_bytes, counter.data());
+    ref_aes_ctr(want, reinterpret_cast<const uint8_t*>(plain.host()), bytes, key.data(), key_bytes,
+                counter.data());
   });
 }
 
-const Registration registration{{.id = "crypto.aes",
-                                 .summary = "AES in CTR mode, with look-up tables in local memory",
-                                 .unit = units::gigabytes,
-                                 // The kernel counts blocks in 32 bits.
-                                 .axes = {Axis::size("bytes", "256MiB", {1, 32LL << 30}), Axis::choice("key_bits", {128, 256})},
-                                 .smoke = {"bytes=5003 key_bits=128,256"},
-                                 .quick = {"bytes=16MiB"},
-                                 .standard = {"key_bits=128,256"},
-                                 .body = aes}};
+const Registration registration{
+    {.id = "crypto.aes",
+     .summary = "AES in CTR mode, with look-up tables in local memory",
+     .unit = units::gigabytes,
+     // The kernel counts blocks in 32 bits.
+     .axes = {Axis::size("bytes", "256MiB", {1, 32LL << 30}), Axis::choice("key_bits", {128, 256})},
+     .smoke = {"bytes=5003 key_bits=128,256"},
+     .quick = {"bytes=16MiB"},
+     .standard = {"key_bits=128,256"},
+     .body = aes}};
 
 }  // namespace
 }  // namespace clgauge

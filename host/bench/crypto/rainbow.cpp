@@ -57,13 +57,15 @@ void rainbow(Run& run) {
                                      [&](uint32_t* want) {
                                        ref_rainbow_build(want, {starts.host(), chains, length});
                                        std::array<uint32_t, 5> digest{};
-                                       for (uint32_t i = 0; i < planted; ++i) want[chains + i] = plot.planted(digest.data(), i);
+                                       for (uint32_t i = 0; i < planted; ++i)
+                                         want[chains + i] = plot.planted(digest.data(), i);
                                      },
                                  .tuned =
                                      [&](uint32_t* out) {
                                        const RefRainbow problem{starts.host(), chains, length};
                                        ref_rainbow_build(out, problem);
-                                       ref_rainbow_search(out + chains, targets.host(), planted, problem, out, links.data());
+                                       ref_rainbow_search(out + chains, targets.host(), planted, problem, out,
+                                                          links.data());
                                      },
                                  .shared = true});
   run.answer(planted);  // The check has shown that each was found.

@@ -10,7 +10,8 @@ constexpr size_t seeds = 3072;
 void sha1(Run& run) {
   const DeviceInfo& device = run.device();
   const size_t group = run.group_size(device.is_cpu() ? 16 : 256);
-  const size_t items = device.compute_units * (run.times_reference() ? 1024 : group * (device.is_cpu() ? 64 : 16));
+  const size_t items =
+      device.compute_units * (run.times_reference() ? 1024 : group * (device.is_cpu() ? 64 : 16));
   const auto starts = run.random<uint32_t>("starts", {seeds, 5});
   const auto digests = run.output<uint32_t>("digests", {items, 5});
   const auto& kernel = run.kernel("crypto/sha1.cl", "sha1_loop", {{"SEEDS", std::to_string(seeds)}});

@@ -32,11 +32,13 @@ Launch portable_launch(Run& run, const FftProblem& fft, Buffer<T> to, Buffer<T> 
       for (const double part : precise) *root++ = static_cast<T>(part);
     }
   });
-  // The steps go back and forth between two arrays, and end in the output. A real one is too small to be one of them.
+  // The steps go back and forth between two arrays, and end in the output. A real one is too small to be one
+  // of them.
   std::vector<Buffer<T>> backwards{to};
   for (size_t i = 1; i < steps.size(); ++i) {
     const bool is_new = i == 1 || (i == 2 && fft.to_real());
-    backwards.push_back(is_new ? run.scratch<T>("halfway" + std::to_string(i), {fft.rows, fft.bins(), 2}) : backwards[i - 2]);
+    backwards.push_back(is_new ? run.scratch<T>("halfway" + std::to_string(i), {fft.rows, fft.bins(), 2})
+                               : backwards[i - 2]);
   }
   backwards.push_back(from);
   return [=](Queue& q) {
@@ -49,29 +51,36 @@ Launch portable_launch(Run& run, const FftProblem& fft, Buffer<T> to, Buffer<T> 
 
 template <class T>
 void transform(Run& run, const FftProblem& fft) {
-  const auto shape = [&](size_t row, bool real) { return real ? Shape{fft.rows, row} : Shape{fft.rows, row, 2}; };
+  const auto shape = [&](size_t row, bool real) {
+    return real ? Shape{fft.rows, row} : Shape{fft.rows, row, 2};
+  };
   const Shape from_shape = shape(fft.from_row(), fft.from_real());
-  const auto from = fft.to_real() ? run.input<T>("from", from_shape, [fft, random = run.randomness("from")](T* to) {
-    make_real_spectrum(to, fft, random);
-  }) : run.random<T>("from", from_shape);
+  const auto from = fft.to_real() ? run.input<T>("from", from_shape,
+                                                 [fft, random = run.randomness("from")](T* to) {
+                                                   make_real_spectrum(to, fft, random);
+                                                 })
+                                  : run.random<T>("from", from_shape);
   const auto to = run.output<T>("to", shape(fft.to_row(), fft.to_real()));
 
   const auto points = static_cast<double>(fft.points());
   const Work flops{(fft.real ? 2.5 : 5) * points * std::log2(points) * static_cast<double>(fft.transforms())};
   run.measure(flops, run.uses_kernels() ? portable_launch(run, fft, to, from) : Launch{});
   // An output is about sqrt(points / 3) in size, and each of log2(points) levels adds its rounding errors.
-  run.expect(to, absolute(16 * epsilon<T> * std::sqrt(points / 3 * (std::log2(points) + 1))),
-             Reference<T>{.oracle = [&](T* want) { transform_on_host(want, from.host(), fft); }, .shared = true});
+  run.expect(
+      to, absolute(16 * epsilon<T> * std::sqrt(points / 3 * (std::log2(points) + 1))),
+      Reference<T>{.oracle = [&](T* want) { transform_on_host(want, from.host(), fft); }, .shared = true});
 }
 
 Benchmark fourier(Benchmark benchmark) {
   benchmark.unit = units::gigaflops;
-  benchmark.axes.insert(benchmark.axes.end(),
-                        {Axis::choice("kind", {"c2c", "r2c"}), Axis::choice("direction", {"forward", "inverse"}).quiet(),
-                         Axis::choice("type", {"fp32", "fp64"}).quiet(), Axis::timing().quiet()});
+  benchmark.axes.insert(
+      benchmark.axes.end(),
+      {Axis::choice("kind", {"c2c", "r2c"}), Axis::choice("direction", {"forward", "inverse"}).quiet(),
+       Axis::choice("type", {"fp32", "fp64"}).quiet(), Axis::timing().quiet()});
   const Axis plan = Axis::choice("plan", {"estimate", "measure"}).quiet();
   benchmark.variants = {Variant::library("clfft", "opencl"), Variant::library("vkfft", "opencl"),
-                        Variant::library("cufft", "cuda"), Variant::library("fftw", "cpu", {plan, threads_axis()})};
+                        Variant::library("cufft", "cuda"),
+                        Variant::library("fftw", "cpu", {plan, threads_axis()})};
   if (benchmark.id == "fft.2d") benchmark.variants.emplace_back(Variant::mpi()).axes.push_back(plan);
   benchmark.body = [](Run& run) {
     const FftProblem fft(run.which());
@@ -80,20 +89,22 @@ Benchmark fourier(Benchmark benchmark) {
   return benchmark;
 }
 
-const Registration planes{fourier({.id = "fft.2d",
-                                   .summary = "A Fourier transform of n x n points",
-                                   .axes = {Axis::count("n", 1024, {2, 1 << 16})},
-                                   .smoke = {"n=32 kind=r2c timing=total"},
-                                   .quick = {"n=512"},
-                                   .standard = {"n=1024,4096", "n=2048 kind=r2c", "timing=total"},
-                                   .full = {"n=256..8192*2 kind=c2c,r2c", "n=256..4096*2 type=fp64", "n=256..4096*2 timing=total",
-                                            "n=2048 kind=c2c,r2c direction=inverse"}})};
-const Registration rows{fourier({.id = "fft.1d",
-                                 .summary = "A batch of Fourier transforms of n points",
-                                 .axes = {Axis::count("n", 4096, {2, 1 << 24}), Axis::count("batch", 4096, {1, 1 << 24})},
-                                 .smoke = {"n=128 batch=7 direction=inverse"},
-                                 .quick = {"n=1024 batch=256"},
-                                 .full = {"n=256..8192*2 kind=c2c,r2c", "type=fp64"}})};
+const Registration planes{
+    fourier({.id = "fft.2d",
+             .summary = "A Fourier transform of n x n points",
+             .axes = {Axis::count("n", 1024, {2, 1 << 16})},
+             .smoke = {"n=32 kind=r2c timing=total"},
+             .quick = {"n=512"},
+             .standard = {"n=1024,4096", "n=2048 kind=r2c", "timing=total"},
+             .full = {"n=256..8192*2 kind=c2c,r2c", "n=256..4096*2 type=fp64", "n=256..4096*2 timing=total",
+                      "n=2048 kind=c2c,r2c direction=inverse"}})};
+const Registration rows{
+    fourier({.id = "fft.1d",
+             .summary = "A batch of Fourier transforms of n points",
+             .axes = {Axis::count("n", 4096, {2, 1 << 24}), Axis::count("batch", 4096, {1, 1 << 24})},
+             .smoke = {"n=128 batch=7 direction=inverse"},
+             .quick = {"n=1024 batch=256"},
+             .full = {"n=256..8192*2 kind=c2c,r2c", "type=fp64"}})};
 
 }  // namespace
 }  // namespace clgauge

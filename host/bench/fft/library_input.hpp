@@ -7,8 +7,8 @@
 
 namespace clgauge {
 
-/// The memory that an FFT library transforms. Libraries overwrite the input of an inverse real transform, so for
-/// that each launch begins with a copy, and the result says so.
+/// The memory that an FFT library transforms. Libraries overwrite the input of an inverse real transform, so
+/// for that each launch begins with a copy, and the result says so.
 class FftLibraryInput {
  public:
   explicit FftLibraryInput(Run& run) : run_(&run), from_(&run.array("from")) {

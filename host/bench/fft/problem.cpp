@@ -3,7 +3,9 @@
 namespace clgauge {
 
 FftProblem::FftProblem(const Case& which) : RefFft{} {
-  const auto count = [&](const char* axis) { return static_cast<size_t>(std::get<int64_t>(which.params.at(axis))); };
+  const auto count = [&](const char* axis) {
+    return static_cast<size_t>(std::get<int64_t>(which.params.at(axis)));
+  };
   two_dimensions = which.benchmark == "fft.2d";
   n = count("n");
   rows = two_dimensions ? n : count("batch");

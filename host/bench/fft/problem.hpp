@@ -5,8 +5,8 @@
 
 namespace clgauge {
 
-/// A case of fft.1d or fft.2d, as every variant sees it. The transform goes from the array `from` to the array `to`.
-/// Both are dense, and `from` must stay as it is.
+/// A case of fft.1d or fft.2d, as every variant sees it. The transform goes from the array `from` to the
+/// array `to`. Both are dense, and `from` must stay as it is.
 struct FftProblem : RefFft {
   explicit FftProblem(const Case& which);
 

@@ -18,9 +18,12 @@ class Planner {
     const size_t fitting_items = device.local_memory_bytes / (points_ * fft.number_bytes()) * 32 / 33;
     group_ = run.group_size(std::clamp<size_t>(fitting_items, 1, device.is_cpu() ? 64 : 256));
     neighbours_ = run.parameter("NEIGHBOURS", std::min(group_, 64 / fft.number_bytes()));
-    Run::require(std::has_single_bit(points_ * group_ * neighbours_) && points_ >= 2 && points_ <= 16 && neighbours_ <= group_,
+    Run::require(std::has_single_bit(points_ * group_ * neighbours_) && points_ >= 2 && points_ <= 16 &&
+                     neighbours_ <= group_,
                  "POINTS (2 to 16), GROUP and NEIGHBOURS (up to GROUP) must be powers of two");
-    longest_row_ = points_ * std::max(group_, std::bit_floor(std::min({fitting_items, device.max_group_size, size_t{512}})));
+    longest_row_ =
+        points_ *
+        std::max(group_, std::bit_floor(std::min({fitting_items, device.max_group_size, size_t{512}})));
   }
 
   /// `count` transforms of length n, whose points are `apart` from each other.
@@ -34,15 +37,22 @@ class Planner {
       const size_t group = std::max(group_, length / points);
       const size_t lines = count * (n / length);
       add("fft/step.cl", "fft_step", {lines * (length / points), group}, lines,
-          {{"N", n}, {"DONE", done}, {"LENGTH", length}, {"POINTS", points}, {"PASSES", passes}, {"APART", apart},
-           {"GROUP", group}, {"ROOTS", fft_->n}});
+          {{"N", n},
+           {"DONE", done},
+           {"LENGTH", length},
+           {"POINTS", points},
+           {"PASSES", passes},
+           {"APART", apart},
+           {"GROUP", group},
+           {"ROOTS", fft_->n}});
       done *= length;
     }
   }
 
   void add_real_step() {
     const size_t half = fft_->n / 2;
-    add("fft/real.cl", "fft_real", {fft_->rows * (fft_->inverse ? half : half + 1), group_}, fft_->rows, {{"HALF", half}});
+    add("fft/real.cl", "fft_real", {fft_->rows * (fft_->inverse ? half : half + 1), group_}, fft_->rows,
+        {{"HALF", half}});
   }
 
   std::vector<FftStep> steps;

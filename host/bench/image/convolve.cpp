@@ -17,9 +17,9 @@ void make_weights(float* weights, size_t count, Random random) {
 void convolve(Run& run) {
   const auto size = run.axis<size_t>("size");
   const Source picture(run);
-  const auto weights = run.input<float>("weights", {size, size}, [size, random = run.randomness("weights")](float* to) {
-    make_weights(to, size * size, random);
-  });
+  const auto weights = run.input<float>(
+      "weights", {size, size},
+      [size, random = run.randomness("weights")](float* to) { make_weights(to, size * size, random); });
   const auto sharpened = run.output<uint8_t>("sharpened", {picture.height, picture.width, 4});
 
   const size_t group = run.group_size(128);
@@ -31,21 +31,24 @@ void convolve(Run& run) {
   const auto& kernel = run.kernel("image/convolve.cl", "convolve", defines);
   const Grid grid{{divide_up(picture.width, columns), divide_up(picture.height, rows)}, {group, 1}};
   run.defeat_caches();
-  run.measure(Work{picture.area()},
-              [&](Queue& q) { q.launch(kernel, grid, sharpened, picture.pixels, weights, picture.width, picture.height); });
+  run.bounded_by(Peak::memory, 1.0 / 8);
+  run.measure(Work{picture.area()}, [&](Queue& q) {
+    q.launch(kernel, grid, sharpened, picture.pixels, weights, picture.width, picture.height);
+  });
   // A sampler gives fractions of 255, and a library has its own rule for ties.
   run.expect(sharpened, run.variant() == "portable" ? exact : rounded,
              [&](uint8_t* want) { ref_convolve(want, picture.host(), weights.host(), size); });
 }
 
-const Registration registration{on_a_picture({.id = "image.convolve",
-                                              .summary = "Sharpens a picture with size x size weights",
-                                              .axes = {Axis::choice("size", {3, 5})},
-                                              .variants = {image_object_variant(), Variant::library("npp", "cuda")},
-                                              .smoke = {"width=37 height=19 size=3,5"},
-                                              .quick = {"width=1920 height=1080"},
-                                              .standard = {"size=3,5"},
-                                              .body = convolve})};
+const Registration registration{
+    on_a_picture({.id = "image.convolve",
+                  .summary = "Sharpens a picture with size x size weights",
+                  .axes = {Axis::choice("size", {3, 5})},
+                  .variants = {image_object_variant(), Variant::library("npp", "cuda")},
+                  .smoke = {"width=37 height=19 size=3,5"},
+                  .quick = {"width=1920 height=1080"},
+                  .standard = {"size=3,5"},
+                  .body = convolve})};
 
 }  // namespace
 }  // namespace clgauge

@@ -28,8 +28,8 @@ Tiling declare_tiling(Run& run, const Source& picture) {
   const size_t rows = run.parameter("ROWS", device.simd_width >= 32 ? 8 : 4);
   size_t columns = std::min<size_t>(64, std::bit_ceil(picture.width + halo));
   size_t bands = std::min<size_t>(4, std::bit_ceil(divide_up(picture.height, rows)));
-  while (columns * bands > 8 &&
-         (columns * bands > device.max_group_size || local_bytes(columns, bands * rows) > device.local_memory_bytes)) {
+  while (columns * bands > 8 && (columns * bands > device.max_group_size ||
+                                 local_bytes(columns, bands * rows) > device.local_memory_bytes)) {
     (bands > 1 ? bands : columns) /= 2;
   }
   columns = run.parameter("COLUMNS", columns);
@@ -53,20 +53,22 @@ void denoise(Run& run) {
   constexpr float decay = -std::numbers::log2e_v<float> / (3 * ref_patch * ref_patch * strength * strength);
   const size_t across = divide_up(picture.width, tiling.pixels[0]) * tiling.group[0];
   run.measure(Work{picture.area()}, divide_up(picture.height, tiling.pixels[1]), [&](Queue& q, Slice bands) {
-    q.launch(kernel, {{across, bands.count * tiling.group[1]}, tiling.group}, denoised, picture.pixels, picture.width,
-             picture.height, decay, bands.first);
+    q.launch(kernel, {{across, bands.count * tiling.group[1]}, tiling.group}, denoised, picture.pixels,
+             picture.width, picture.height, decay, bands.first);
   });
   run.expect(denoised, rounded,
-             Reference<uint8_t>{.oracle = [&](uint8_t* want) { ref_denoise(want, picture.host(), strength); }, .shared = true});
+             Reference<uint8_t>{.oracle = [&](uint8_t* want) { ref_denoise(want, picture.host(), strength); },
+                                .shared = true});
 }
 
-const Registration registration{on_a_picture({.id = "image.denoise",
-                                              .summary = "Non-local means, with a 7 x 7 patch in a 15 x 15 window",
-                                              .variants = {{.name = "naive"}},
-                                              .smoke = {"width=5 height=3"},
-                                              .quick = {"width=160 height=90"},
-                                              .body = denoise},
-                                             1920, 1080)};
+const Registration registration{
+    on_a_picture({.id = "image.denoise",
+                  .summary = "Non-local means, with a 7 x 7 patch in a 15 x 15 window",
+                  .variants = {{.name = "naive"}},
+                  .smoke = {"width=5 height=3"},
+                  .quick = {"width=160 height=90"},
+                  .body = denoise},
+                 1920, 1080)};
 
 }  // namespace
 }  // namespace clgauge

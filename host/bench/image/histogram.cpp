@@ -15,6 +15,7 @@ void histogram(Run& run) {
   const Grid grid = long_lived(run.device(), steps, group, run.parameter("GROUPS", cpu ? 16 : 2));
   const auto& kernel = run.kernel("image/histogram.cl", "histogram");
   run.defeat_caches();
+  run.bounded_by(Peak::memory, 1.0 / 4);
   run.measure(Work{picture.area()}, [&](Queue& q) {
     q.clear(counts);
     q.launch(kernel, grid, counts, picture.pixels, static_cast<uint32_t>(picture.area()));
@@ -22,13 +23,14 @@ void histogram(Run& run) {
   run.expect(counts, exact, [&](uint32_t* want) { ref_histogram(want, picture.host()); });
 }
 
-const Registration registration{on_a_picture({.id = "image.histogram",
-                                              .summary = "256 bins of a picture's luminance, with local atomics",
-                                              .axes = {Axis::choice("content", {"photo-like", "flat"})},
-                                              .smoke = {"width=131 height=37 content=photo-like,flat"},
-                                              .quick = {"width=1920 height=1080"},
-                                              .standard = {"content=photo-like,flat"},
-                                              .body = histogram})};
+const Registration registration{
+    on_a_picture({.id = "image.histogram",
+                  .summary = "256 bins of a picture's luminance, with local atomics",
+                  .axes = {Axis::choice("content", {"photo-like", "flat"})},
+                  .smoke = {"width=131 height=37 content=photo-like,flat"},
+                  .quick = {"width=1920 height=1080"},
+                  .standard = {"content=photo-like,flat"},
+                  .body = histogram})};
 
 }  // namespace
 }  // namespace clgauge

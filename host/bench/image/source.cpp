@@ -29,7 +29,8 @@ Buffer<uint8_t> declare_pixels(Run& run, size_t width, size_t height, double noi
   Run::require(width * height < size_t{1} << 32, "a picture has fewer than 2^32 pixels");
   const Params& params = run.which().params;
   const auto declare = [&](const std::string& key, const auto& make) {
-    return run.input<uint8_t>("picture", {height, width, 4}, run.variant() == "image" ? Place::image : Place::device,
+    return run.input<uint8_t>("picture", {height, width, 4},
+                              run.variant() == "image" ? Place::image : Place::device,
                               fmt::format("picture {} {} {}", width, height, key), make);
   };
   if (run.has_input_file()) {
@@ -39,10 +40,12 @@ Buffer<uint8_t> declare_pixels(Run& run, size_t width, size_t height, double noi
   const uint64_t seed = run.randomness("picture").seed;
   if (params.contains("content") && params.at("content") == Value{"flat"}) {
     return declare("flat", [=](uint8_t* to) {
-      fill_parallel(std::as_writable_bytes(std::span{to, 4 * width * height}), static_cast<uint32_t>(seed) | 0xFF010101);
+      fill_parallel(std::as_writable_bytes(std::span{to, 4 * width * height}),
+                    static_cast<uint32_t>(seed) | 0xFF010101);
     });
   }
-  return declare(fmt::format("landscape {}", noise), [=](uint8_t* to) { paint_landscape(to, width, height, seed, noise); });
+  return declare(fmt::format("landscape {}", noise),
+                 [=](uint8_t* to) { paint_landscape(to, width, height, seed, noise); });
 }
 
 }  // namespace
@@ -52,7 +55,9 @@ Source::Source(Run& run, double noise)
       height(run.axis<uint32_t>("height")),
       pixels(declare_pixels(run, width, height, noise)) {}
 
-Defines Source::defines() const { return {{"IMAGE", pixels.array().spec().place == Place::image ? "1" : "0"}}; }
+Defines Source::defines() const {
+  return {{"IMAGE", pixels.array().spec().place == Place::image ? "1" : "0"}};
+}
 
 Benchmark on_a_picture(Benchmark benchmark, int64_t usual_width, int64_t usual_height) {
   benchmark.unit = units::gigapixels;

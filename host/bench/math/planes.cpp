@@ -19,17 +19,21 @@ void transpose(Run& run, auto reference) {
   const DeviceInfo& device = run.device();
   const auto local_bytes = [](size_t side) { return side * (side + 1) * sizeof(T); };
   size_t usual = device.is_cpu() ? 32 : 256 / sizeof(T);
-  while (usual > 1 && (usual > device.max_group_size || local_bytes(usual) > device.local_memory_bytes)) usual /= 2;
+  while (usual > 1 && (usual > device.max_group_size || local_bytes(usual) > device.local_memory_bytes))
+    usual /= 2;
   const size_t tile = run.parameter("TILE", usual);
   const size_t items = std::bit_floor(std::min<size_t>(device.max_group_size, 256));
   const size_t rows = run.parameter("ROWS", device.is_cpu() ? 1 : std::clamp<size_t>(items / tile, 1, tile));
   Run::require(tile % rows == 0, "ROWS must divide TILE");
   run.require_local(local_bytes(tile));
-  const auto& kernel = run.kernel("math/transpose.cl", "transpose",
-                                  {{"REAL", kernel_type(scalar_of<T>)}, {"EDGES", n % tile == 0 ? "0" : "1"}});
+  const auto& kernel =
+      run.kernel("math/transpose.cl", "transpose",
+                 {{"REAL", kernel_type(scalar_of<T>)}, {"EDGES", n % tile == 0 ? "0" : "1"}});
   run.defeat_caches();
-  run.measure(Work{2 * sizeof(T) * to.size()},
-              [&](Queue& q) { q.launch(kernel, {{n, divide_up(n, tile) * rows}, {tile, rows}}, to, from, n); });
+  run.bounded_by(Peak::memory);
+  run.measure(Work{2 * sizeof(T) * to.size()}, [&](Queue& q) {
+    q.launch(kernel, {{n, divide_up(n, tile) * rows}, {tile, rows}}, to, from, n);
+  });
   run.expect(to, exact, [&](T* want) { reference(want, from.host(), n); });
 }
 
@@ -39,10 +43,12 @@ void dct(Run& run, auto reference) {
   const size_t blocks = divide_up(n, 8);
   const auto from = run.random<T>("from", {n, n});
   const auto to = run.output<T>("to", {8 * blocks, 8 * blocks});
-  const size_t group = run.group_size(std::min<size_t>(128, run.device().local_memory_bytes / (9 * sizeof(T))));
+  const size_t group =
+      run.group_size(std::min<size_t>(128, run.device().local_memory_bytes / (9 * sizeof(T))));
   Run::require(!run.uses_kernels() || group % 8 == 0, "needs work-groups of a multiple of 8 items");
   const auto& kernel = run.kernel("math/dct8x8.cl", "dct8x8", {{"REAL", kernel_type(scalar_of<T>)}});
   run.defeat_caches();
+  run.bounded_by(Peak::memory);
   run.measure(Work{sizeof(T) * (from.size() + to.size())},
               [&](Queue& q) { q.launch(kernel, {{8 * blocks, blocks}, {group, 1}}, to, from, n); });
   // A coefficient is at most 8, and is rounded a few times on its way there.
@@ -63,7 +69,8 @@ const Registration transposes{on_a_plane({.id = "math.transpose",
                                           .summary = "Transposes an n x n matrix",
                                           .variants = {Variant::library("cublas", "cuda")},
                                           .body = [](Run& run) {
-                                            if (run.is_fp64()) return transpose<double>(run, ref_transpose_f64);
+                                            if (run.is_fp64())
+                                              return transpose<double>(run, ref_transpose_f64);
                                             transpose<float>(run, ref_transpose_f32);
                                           }})};
 const Registration dcts{on_a_plane({.id = "math.dct8x8",

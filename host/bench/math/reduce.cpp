@@ -26,19 +26,23 @@ void reduce(Run& run, auto oracle, auto tuned) {
 
   const bool cpu = run.device().is_cpu();
   const size_t group = run.group_size(cpu ? 8 : 256);
-  const size_t block = group * run.parameter("WIDTH", (cpu ? 64 : 16) / sizeof(T)) * run.parameter("UNROLL", 32);
+  const size_t block =
+      group * run.parameter("WIDTH", (cpu ? 64 : 16) / sizeof(T)) * run.parameter("UNROLL", 32);
   Run::require(block > 1, "a work-group must sum more than one element");
   std::vector<Buffer<T>> levels{values};
   while (run.uses_kernels() && levels.back().size() > block) {
-    levels.push_back(run.scratch<T>("sums" + std::to_string(levels.size()), divide_up(levels.back().size(), block)));
+    levels.push_back(
+        run.scratch<T>("sums" + std::to_string(levels.size()), divide_up(levels.back().size(), block)));
   }
   levels.push_back(sum);
   const auto& kernel = run.kernel("math/reduce.cl", "reduce", {{"SUM", kernel_type(scalar_of<T>)}});
 
   run.defeat_caches();
+  run.bounded_by(Peak::memory);
   run.measure(Work{sizeof(T) * (n + 1)}, [&](Queue& q) {
     for (size_t i = 1; i < levels.size(); ++i) {
-      q.launch(kernel, {levels[i].size() * group, group}, levels[i], levels[i - 1], uint64_t{levels[i - 1].size()});
+      q.launch(kernel, {levels[i].size() * group, group}, levels[i], levels[i - 1],
+               uint64_t{levels[i - 1].size()});
     }
   });
   // The sum is about sqrt(n) in size, and so is each level of partial sums.
@@ -48,19 +52,20 @@ void reduce(Run& run, auto oracle, auto tuned) {
   for (const T total : run.read(sum)) run.answer(total);
 }
 
-const Registration registration{{.id = "math.reduce",
-                                 .summary = "The sum of n numbers",
-                                 .unit = units::gigabytes,
-                                 .axes = {Axis::choice("type", {"fp32", "fp64"}), Axis::count("n", 1 << 27, {1, 1LL << 38})},
-                                 .variants = {Variant::library("cub", "cuda")},
-                                 .smoke = {"n=35111 type=fp32,fp64"},
-                                 .quick = {"n=33554432"},
-                                 .standard = {"", "type=fp64 n=67108864"},
-                                 .full = {"n=4096..268435456*4"},
-                                 .body = [](Run& run) {
-                                   if (run.is_fp64()) return reduce<double>(run, ref_sum_f64, ref_sum_tuned_f64);
-                                   reduce<float>(run, ref_sum_f32, ref_sum_tuned_f32);
-                                 }}};
+const Registration registration{
+    {.id = "math.reduce",
+     .summary = "The sum of n numbers",
+     .unit = units::gigabytes,
+     .axes = {Axis::choice("type", {"fp32", "fp64"}), Axis::count("n", 1 << 27, {1, 1LL << 38})},
+     .variants = {Variant::library("cub", "cuda")},
+     .smoke = {"n=35111 type=fp32,fp64"},
+     .quick = {"n=33554432"},
+     .standard = {"", "type=fp64 n=67108864"},
+     .full = {"n=4096..268435456*4"},
+     .body = [](Run& run) {
+       if (run.is_fp64()) return reduce<double>(run, ref_sum_f64, ref_sum_tuned_f64);
+       reduce<float>(run, ref_sum_f32, ref_sum_tuned_f32);
+     }}};
 
 }  // namespace
 }  // namespace clgauge

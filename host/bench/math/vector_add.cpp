@@ -13,6 +13,7 @@ void vector_add(Run& run) {
   const Grid grid{divide_up(n, 4), run.group_size()};
   const auto& kernel = run.kernel("math/vector_add.cl", "vector_add");
   run.defeat_caches();
+  run.bounded_by(Peak::memory);
   run.measure(Work{12 * n}, [&](Queue& q) { q.launch(kernel, grid, c, a, b, n); });
   run.expect(c, exact, [&](int32_t* want) { ref_vector_add(want, a.host(), b.host(), n); });
 }

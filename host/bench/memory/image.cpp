@@ -24,6 +24,7 @@ void image(Run& run) {
   const auto picture = run.random<uint32_t>("image", {height, 4 * width}, {}, Place::image);
   const auto sums = run.output<uint32_t>("sums", {sum_rows, width});
   const auto& kernel = run.kernel("memory/image.cl", "read_pixels");
+  run.bounded_by(Peak::memory);
   run.measure(Work{pixel_bytes * pixels + 4 * sums.size()}, [&](Queue& q) {
     q.launch(kernel, {{width, sum_rows}, {side, side}}, sums, picture, static_cast<uint32_t>(pixels));
   });

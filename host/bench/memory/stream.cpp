@@ -19,6 +19,8 @@ class Stream {
     Run::require(offset < words, "the offset is past the end of the buffer");
     access = {divide_up(words - offset, stride), stride, offset};
 
+    if (stride == 1) run.bounded_by(Peak::memory);
+
     const bool cpu = run.device().is_cpu();
     const auto can_access = [&](size_t width) { return width == 1 || (stride == 1 && offset % width == 0); };
     const size_t widest = cpu ? 16 : 4;
@@ -77,6 +79,7 @@ void copy(Run& run) {
   const auto to = run.output<uint32_t>("to", from.size());
   RefAccess access{from.size(), 1, 0};
   if (run.variant() == "runtime") {
+    run.bounded_by(Peak::memory);
     run.measure(Work{8 * to.size()}, [&](Queue& q) { q.copy(to, from); });
   } else {
     const Stream stream(run, 1);

@@ -33,12 +33,14 @@ double moment(RefIntegrand f, int power) {
   const double rate = power * a;
   switch (f.family) {
     case ref_oscillatory: {
-      const double wave = std::cos(power * 2 * pi * u + dims * rate / 2) * std::pow(std::sin(rate / 2) / (rate / 2), dims);
+      const double wave =
+          std::cos(power * 2 * pi * u + dims * rate / 2) * std::pow(std::sin(rate / 2) / (rate / 2), dims);
       return power == 1 ? wave : (1 + wave) / 2;
     }
     case ref_product_peak:
       return around_u([&](double t) {
-        return power == 1 ? a * std::atan(a * t) : a * a * a / 2 * (std::atan(a * t) + a * t / (1 + a * a * t * t));
+        return power == 1 ? a * std::atan(a * t)
+                          : a * a * a / 2 * (std::atan(a * t) + a * t / (1 + a * a * t * t));
       });
     case ref_corner_peak: {
       if (power == 2) return corner_integral(dims, a, 2 * dims + 2);
@@ -47,7 +49,9 @@ double moment(RefIntegrand f, int power) {
       return integral;
     }
     case ref_gaussian:
-      return around_u([&, width = a * std::sqrt(power)](double t) { return std::sqrt(pi) / (2 * width) * std::erf(width * t); });
+      return around_u([&, width = a * std::sqrt(power)](double t) {
+        return std::sqrt(pi) / (2 * width) * std::erf(width * t);
+      });
     case ref_continuous:
       return around_u([&](double t) { return -std::expm1(-rate * t) / rate; });
     default: {
@@ -81,7 +85,8 @@ Distribution distribution_of(RefIntegrand integrand) {
   const double mean = moment(integrand, 1);
   const double square = moment(integrand, 2);
   // Functions of fp32 are a few ULP off, their arguments are sums, and so are thousands of their values.
-  return {mean, square - mean * mean, largest_magnitude(integrand) + std::abs(mean), 64 * epsilon<float> * std::sqrt(square)};
+  return {mean, square - mean * mean, largest_magnitude(integrand) + std::abs(mean),
+          64 * epsilon<float> * std::sqrt(square)};
 }
 
 }  // namespace clgauge

@@ -1,4 +1,5 @@
-// montecarlo.circle and .integrate. A device sums the samples in slices; the host recomputes some, and tests all.
+// montecarlo.circle and .integrate. A device sums the samples in slices; the host recomputes some, and tests
+// all.
 
 #include <cmath>
 #include <numbers>
@@ -13,7 +14,8 @@ constexpr size_t slices_recomputed = 16;
 
 /// `make(sums, first, count)` is the reference for some of the slices. The answer is `scale` times the mean.
 template <class T>
-void estimate(Run& run, const Buffer<T>& sums, const Distribution& distribution, double scale, const auto& make) {
+void estimate(Run& run, const Buffer<T>& sums, const Distribution& distribution, double scale,
+              const auto& make) {
   const RefSampling sampling = sampling_of(run);
   const auto recompute_some = [&](T* want) {
     const Random choice = run.randomness("slices");
@@ -23,9 +25,12 @@ void estimate(Run& run, const Buffer<T>& sums, const Distribution& distribution,
       make(want, sums.size() <= slices_recomputed ? i - 1 : choice.bits(i) % sums.size(), 1);
     }
   };
-  const auto slice_samples = static_cast<double>(std::min<uint64_t>(sampling.slice_samples, sampling.samples));
-  run.expect(sums, absolute(distribution.rounding * slice_samples),
-             Reference<T>{.oracle = recompute_some, .tuned = [&](T* out) { make(out, 0, sums.size()); }, .partial = true});
+  const auto slice_samples =
+      static_cast<double>(std::min<uint64_t>(sampling.slice_samples, sampling.samples));
+  run.expect(
+      sums, absolute(distribution.rounding * slice_samples),
+      Reference<T>{
+          .oracle = recompute_some, .tuned = [&](T* out) { make(out, 0, sums.size()); }, .partial = true});
   if (!run.is_live()) return;
 
   const auto read = run.read(sums);
@@ -42,7 +47,8 @@ void circle(Run& run) {
   const size_t group = run.group_size(run.device().is_cpu() ? 16 : 256);
   const auto& kernel = run.kernel("montecarlo/circle.cl", "circle");
   run.measure(Work{sampling.samples}, hits.size(), [&](Queue& q, Slice some) {
-    q.launch(kernel, {some.count * group, group}, hits, sampling.seed, sampling.samples, sampling.slice_samples, some.first);
+    q.launch(kernel, {some.count * group, group}, hits, sampling.seed, sampling.samples,
+             sampling.slice_samples, some.first);
   });
   // The points are in units of the radius, and the square round the circle has a side of two.
   constexpr double share = std::numbers::pi / 4;
@@ -59,8 +65,8 @@ void integrate(Run& run) {
   const auto& kernel = run.kernel("montecarlo/integrate.cl", "integrate",
                                   {{"FAMILY", std::to_string(f.family)}, {"DIMS", std::to_string(f.dims)}});
   run.measure(Work{sampling.samples}, sums.size(), [&](Queue& q, Slice some) {
-    q.launch(kernel, {some.count * group, group}, sums, sampling.seed, sampling.samples, sampling.slice_samples, some.first,
-             f.a, f.u);
+    q.launch(kernel, {some.count * group, group}, sums, sampling.seed, sampling.samples,
+             sampling.slice_samples, some.first, f.a, f.u);
   });
   estimate(run, sums, distribution_of(f), 1,
            [&](float* to, size_t first, size_t count) { ref_integrand_sums(to, first, count, sampling, f); });
@@ -74,15 +80,16 @@ Axis integrand_axis() {
   return axis;
 }
 
-const Registration circles{{.id = "montecarlo.circle",
-                            .summary = "The area of a circle, from random points",
-                            .unit = units::gigasamples,
-                            .axes = {samples_axis(10'000'000'000), Axis::real("radius", 1, 0.001, 1e6).quiet()},
-                            .variants = {Variant::library("curand", "cuda")},
-                            .smoke = {"samples=5003 radius=2"},
-                            .quick = {"samples=1e7"},
-                            .full = {"samples=1e7..1e9*10"},
-                            .body = circle}};
+const Registration circles{
+    {.id = "montecarlo.circle",
+     .summary = "The area of a circle, from random points",
+     .unit = units::gigasamples,
+     .axes = {samples_axis(10'000'000'000), Axis::real("radius", 1, 0.001, 1e6).quiet()},
+     .variants = {Variant::library("curand", "cuda")},
+     .smoke = {"samples=5003 radius=2"},
+     .quick = {"samples=1e7"},
+     .full = {"samples=1e7..1e9*10"},
+     .body = circle}};
 const Registration integrals{
     {.id = "montecarlo.integrate",
      .summary = "An integral over the unit cube, from random points",
@@ -91,7 +98,8 @@ const Registration integrals{
      .variants = {Variant::library("curand", "cuda")},
      .smoke = {"samples=3001 dims=3"},
      .quick = {"samples=1e7"},
-     .full = {"samples=1e8 dims=2,8 integrand=oscillatory,product_peak,corner_peak,gaussian,continuous,discontinuous"},
+     .full = {"samples=1e8 dims=2,8 "
+              "integrand=oscillatory,product_peak,corner_peak,gaussian,continuous,discontinuous"},
      .body = integrate}};
 
 }  // namespace

@@ -19,8 +19,8 @@ struct Distribution {
   double rounding = 0;  ///< The error that arithmetic may add to it.
 };
 
-/// Throws WrongResult if the sum of a slice, or of all, is too far from what the distribution promises. A generator
-/// with no fault is accused less than once in 1e9 runs.
+/// Throws WrongResult if the sum of a slice, or of all, is too far from what the distribution promises. A
+/// generator with no fault is accused less than once in 1e9 runs.
 void require_plausible(std::span<const double> sums, RefSampling sampling, const Distribution& distribution);
 
 }  // namespace clgauge

@@ -12,13 +12,20 @@ namespace clgauge {
 namespace {
 
 constexpr std::string_view vocabulary =
-    "the of and to a in that is was for it with as on be at by this had not are but from or have an they which one "
-    "you were all we when there can been has more if will would what about so out up into them than its time. only "
-    "could new some these two may then first any now, such like our over even most made after also many before "
-    "through years. where much way, down should because each those people how little state world. very still long "
-    "work between both life. under never same another while last might great against since house, water without "
-    "again place. around however, small found thought part general during number course always something public "
-    "system. better nothing government evening several question morning children; picture river mountain quickly";
+    "the of and to a in that is was for it with as on be at by this had not are but from or have an they "
+    "which one "
+    "you were all we when there can been has more if will would what about so out up into them than its "
+    "time. only "
+    "could new some these two may then first any now, such like our over even most made after also many "
+    "before "
+    "through years. where much way, down should because each those people how little state world. very still "
+    "long "
+    "work between both life. under never same another while last might great against since house, water "
+    "without "
+    "again place. around however, small found thought part general during number course always something "
+    "public "
+    "system. better nothing government evening several question morning children; picture river mountain "
+    "quickly";
 
 /// A word and its space, in a slot that is copied whole.
 struct Word {
@@ -32,7 +39,8 @@ std::vector<Word> words_by_chance() {
   const auto words = split(vocabulary, ' ');
   std::vector<Word> table(word_choices);
   for (size_t i = 0; i < word_choices; ++i) {
-    const double rank = std::pow(static_cast<double>(words.size() + 2) / 2, static_cast<double>(i) / word_choices) * 2 - 2;
+    const double rank =
+        std::pow(static_cast<double>(words.size() + 2) / 2, static_cast<double>(i) / word_choices) * 2 - 2;
     const std::string word = words[static_cast<size_t>(rank)] + " ";
     std::ranges::copy(word, table[i].letters.begin());
     table[i].length = word.size();
@@ -40,7 +48,8 @@ std::vector<Word> words_by_chance() {
   return table;
 }
 
-void write_page(std::span<uint8_t> text, const std::vector<Word>& words, const RefKeywords& keywords, Random random) {
+void write_page(std::span<uint8_t> text, const std::vector<Word>& words, const RefKeywords& keywords,
+                Random random) {
   std::array<uint8_t, page_bytes + 6 * sizeof(Word)> page{};
   uint64_t draws = 0;
   for (size_t at = 0; at < page_bytes;) {
@@ -85,7 +94,8 @@ void write_english(std::span<uint8_t> text, const RefKeywords& keywords, Random 
   {
 #pragma omp for schedule(static)
     for (size_t at = 0; at < text.size(); at += page_bytes) {
-      write_page(text.subspan(at, std::min(page_bytes, text.size() - at)), words, keywords, {random.bits(at)});
+      write_page(text.subspan(at, std::min(page_bytes, text.size() - at)), words, keywords,
+                 {random.bits(at)});
     }
 #pragma omp for schedule(static)
     for (size_t edge = page_bytes; edge < text.size(); edge += page_bytes) {

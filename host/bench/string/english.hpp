@@ -16,8 +16,8 @@ constexpr size_t page_bytes = 4096;
 /// The case's `pattern`, and then made-up words of 16 letters, up to `patterns`.
 RefKeywords keywords_of(const Case& which);
 
-/// Common English words at their usual frequencies, with the keywords planted. The first four bytes of the first
-/// keyword occur about once in a KiB.
+/// Common English words at their usual frequencies, with the keywords planted. The first four bytes of the
+/// first keyword occur about once in a KiB.
 void write_english(std::span<uint8_t> text, const RefKeywords& keywords, Random random);
 
 }  // namespace clgauge

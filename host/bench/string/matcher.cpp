@@ -51,7 +51,8 @@ Matcher::Matcher(Run& run, const RefKeywords& keywords)
       groups_per_unit_(run.axis<size_t>("groups")),
       sampling_(sampling_for(run, keywords)),
       tables_(run.table("tables", tables_for(keywords, sampling_))),
-      keywords_(run.table("keywords", std::vector(keywords.bytes[0], keywords.bytes[0] + keywords.count * ref_longest_keyword))),
+      keywords_(run.table("keywords", std::vector(keywords.bytes[0],
+                                                  keywords.bytes[0] + keywords.count * ref_longest_keyword))),
       unroll_(run.parameter("UNROLL", std::min<size_t>(4, 2 * sampling_.step))) {
   if (group_ > device_->max_group_size) throw GroupTooLarge(group_, device_->max_group_size);
   Run::require(unroll_ <= 2 * sampling_.step, "UNROLL must be at most " + std::to_string(2 * sampling_.step));
@@ -63,10 +64,10 @@ Matcher::Matcher(Run& run, const RefKeywords& keywords)
                          {"GROUP", std::to_string(group_)}});
 }
 
-void Matcher::enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text, uint64_t offset,
-                      size_t starts, size_t bytes) const {
-  queue.launch(*kernel_, long_lived(*device_, starts / 16 / unroll_, group_, groups_per_unit_), counts, text, offset,
-               static_cast<uint32_t>(starts), static_cast<uint32_t>(bytes), tables_, keywords_);
+void Matcher::enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text,
+                      uint64_t offset, size_t starts, size_t bytes) const {
+  queue.launch(*kernel_, long_lived(*device_, starts / 16 / unroll_, group_, groups_per_unit_), counts, text,
+               offset, static_cast<uint32_t>(starts), static_cast<uint32_t>(bytes), tables_, keywords_);
 }
 
 }  // namespace clgauge

@@ -15,8 +15,8 @@ class Matcher {
   static constexpr size_t longest_piece = 1 << 30;
 
   /// Adds to `counts` the matches in a piece of `text` that begins at `offset`.
-  void enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text, uint64_t offset,
-               size_t starts, size_t bytes) const;
+  void enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text,
+               uint64_t offset, size_t starts, size_t bytes) const;
 
   /// How the text is sampled; see cl/string/match.cl.
   struct Sampling {

@@ -9,8 +9,8 @@
 namespace clgauge {
 namespace {
 
-/// The text that nobody has taken yet. The device takes from its front and CPU threads from its back, each as far
-/// as the border, if there is one.
+/// The text that nobody has taken yet. The device takes from its front and CPU threads from its back, each as
+/// far as the border, if there is one.
 class Untaken {
  public:
   Untaken(size_t bytes, std::optional<size_t> border) : left_{0, bytes}, border_(border) {}
@@ -38,7 +38,8 @@ class Untaken {
 /// Queues that take turns with the chunks, so that one copies while another counts.
 class Pipeline {
  public:
-  Pipeline(Run& run, const Text& text) : chunk(run.axis<size_t>("chunk")), text_(&text), matcher_(run, text.keywords) {
+  Pipeline(Run& run, const Text& text)
+      : chunk(run.axis<size_t>("chunk")), text_(&text), matcher_(run, text.keywords) {
     const size_t room = std::min(chunk, text.bytes) + ref_longest_keyword + text_padding;
     for (size_t i = 0; i < run.axis<size_t>("streams"); ++i) {
       const std::string number = std::to_string(i);
@@ -50,7 +51,8 @@ class Pipeline {
     }
   }
 
-  /// Adds the counts of `stretch` and of the chunks after it. If `paced`, it takes one only when a queue is free.
+  /// Adds the counts of `stretch` and of the chunks after it. If `paced`, it takes one only when a queue is
+  /// free.
   void count(Queue& first_queue, uint64_t* counts, Stretch stretch, Untaken& untaken, bool paced) const {
     size_t turn = 0;
     while (!stretch.empty()) {
@@ -62,13 +64,15 @@ class Pipeline {
       matcher_.enqueue(queue, stream.counts, stream.chunk, 0, piece.starts, piece.bytes);
       queue.flush();
       // The next piece of a file goes where an earlier one may still be read from.
-      if (++turn >= streams_.size() && (paced || !text_->array)) first_queue.beside(turn % streams_.size()).wait();
+      if (++turn >= streams_.size() && (paced || !text_->array))
+        first_queue.beside(turn % streams_.size()).wait();
       stretch = untaken.from_front(chunk);
     }
 
     const auto used = std::span{streams_}.first(std::min(turn, streams_.size()));
     for (size_t i = 0; i < used.size(); ++i) {
-      first_queue.beside(i).download(pinned(used[i].landing.writable(), 8 * text_->keywords.count), used[i].counts);
+      first_queue.beside(i).download(pinned(used[i].landing.writable(), 8 * text_->keywords.count),
+                                     used[i].counts);
     }
     for (size_t i = 0; i < used.size(); ++i) {
       first_queue.beside(i).wait();
@@ -141,11 +145,12 @@ Benchmark streamed(Benchmark benchmark, std::vector<Axis> axes) {
   return on_a_text(std::move(benchmark));
 }
 
-const Registration stream{streamed({.id = "string.stream",
-                                    .summary = "string.match from host memory, with copies and kernels that overlap",
-                                    .full = {"streams=1,2,8"},
-                                    .body = [](Run& run) { scan(run, false); }},
-                                   {})};
+const Registration stream{
+    streamed({.id = "string.stream",
+              .summary = "string.match from host memory, with copies and kernels that overlap",
+              .full = {"streams=1,2,8"},
+              .body = [](Run& run) { scan(run, false); }},
+             {})};
 const Registration hybrid{streamed({.id = "string.hybrid",
                                     .summary = "string.stream, while CPU threads take a share of the text",
                                     .full = {"cpu_share=0.25,0.5,0.75"},

@@ -19,16 +19,20 @@ struct Stretch {
 
   bool empty() const { return first == end; }
   /// With as much of what follows as a match that begins in it may need.
-  size_t with_overlap(size_t text_bytes) const { return std::min(end + ref_longest_keyword - 1, text_bytes) - first; }
+  size_t with_overlap(size_t text_bytes) const {
+    return std::min(end + ref_longest_keyword - 1, text_bytes) - first;
+  }
 };
 
 /// What a case searches, and for what: the file of `--input`, or else generated text.
 class Text {
  public:
-  /// Generated text is an array in `place`. So is a file, unless it `streams`: then it is read piece by piece.
+  /// Generated text is an array in `place`. So is a file, unless it `streams`: then it is read piece by
+  /// piece.
   Text(Run& run, Place place, bool streams);
 
-  /// `room` is used only if the text streams, and then holds the stretch with its overlap. Any thread may call it.
+  /// `room` is used only if the text streams, and then holds the stretch with its overlap. Any thread may
+  /// call it.
   RefPiece piece(Stretch stretch, uint8_t* room) const;
   /// Call it before the first `piece` of each launch.
   void locate() const { resident_ = array ? array->host() : nullptr; }

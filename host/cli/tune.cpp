@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/running.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "os/terminal.hpp"
+#include "report/verdict.hpp"
+#include "run/search.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr double least_gain_percent = 1;
+
+/// Candidates fail all the time, which is no news.
+class Quiet final : public Listener {
+ public:
+  void starting(const Result&) override {}
+  void tick() override {}
+  void finished(const Result&) override {}
+  void warn(const std::string& text) override { Progress{}.warn(text); }
+};
+
+class Tuner {
+ public:
+  Tuner(const Target& target, const RunInfo& run, const TuneOptions& options, const os::TempFolder& store)
+      : run_(&run),
+        budget_(options.budget_seconds),
+        supervisor_(target, {Seconds{options.run.timeout_seconds}, store.path(), ""}, quiet_) {}
+
+  /// Returns what to say of the case, and adds it to `winners` if it gains. `usual` becomes the defaults'
+  /// result.
+  std::string tune(Result& usual, std::vector<Tuning::Winner>& winners) {
+    const Result blank = usual;
+    size_t trials = 0;
+    const Stopwatch searching;
+    const KernelParameters changes = search_parameters(
+        [&](const KernelParameters& some) {
+          const Result result = measure(blank, some);
+          if (trials++ == 0) usual = result;
+          return Trial{result.speed(), result.kernel_parameters};
+        },
+        [&] { return searching.elapsed() < budget_ && !supervisor_.lost(); });
+    supervisor_.close_worker();
+    if (usual.status != Status::ok) return fmt::format("{}: {}", to_string(usual.status), usual.message);
+
+    const auto gain = changes.empty() ? std::nullopt : confirm(blank, changes);
+    if (!gain) return "the defaults stand after " + counted(trials, "trial");
+    winners.push_back({blank.which, blank.revision, changes, *gain});
+    std::string text = fmt::format("{:+.1f}% with", *gain);
+    for (const auto& [name, value] : changes) text += fmt::format(" {}={}", name, value);
+    return text + ", from " + counted(trials, "trial");
+  }
+
+ private:
+  Result measure(Result result, const KernelParameters& changes) {
+    supervisor_.run_case(result, {.which = result.which,
+                                  .seed = run_->seed,
+                                  .sample_seconds = run_->sample_seconds,
+                                  .kernel_parameters = changes,
+                                  .kernel_dir = run_->kernel_dir});
+    return result;
+  }
+
+  /// The fastest of many trials was partly lucky, so it meets the defaults again, in fresh processes.
+  std::optional<double> confirm(const Result& blank, const KernelParameters& changes) {
+    std::array<std::vector<double>, 2> speeds;
+    for (size_t round = 0; round < recommended_rounds; ++round) {
+      for (const size_t side : {round % 2, 1 - round % 2}) {
+        speeds.at(side).push_back(measure(blank, side == 0 ? KernelParameters{} : changes).speed());
+        if (speeds.at(side).back() == 0) return std::nullopt;
+      }
+      supervisor_.close_worker();
+    }
+    const Judgement judgement = judge(speeds[0], speeds[1], {.threshold_percent = least_gain_percent});
+    return judgement.verdict == Verdict::improved ? std::optional{judgement.change_percent} : std::nullopt;
+  }
+
+  const RunInfo* run_;
+  Seconds budget_;
+  Quiet quiet_;
+  Supervisor supervisor_;
+};
+
+bool has_parameters(const Result& result, const DeviceInfo& device) {
+  try {
+    auto parameters = describe({.which = result.which}, device).kernel_parameters;
+    parameters.erase("ITERATIONS");
+    return result.which.variant == "portable" && !parameters.empty();
+  } catch (const Unsupported&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Exit tune_command(const TuneOptions& options) {
+  os::catch_stop_signals();
+  const auto output = choose_output(options.run.output);
+  RunSetup setup = set_up_run(options.run, os::environment());
+  const os::TempFolder store;
+  Tuning tuning;
+  Results tried{.complete = true};
+  try {
+    for (const Target& target : setup.targets) {
+      const DeviceInfo& device = target.info;
+      const auto is_twin = [&](const Tuning::Model& model) {
+        return model.backend == device.backend && model.name == device.name;
+      };
+      if (device.backend == "cpu" || std::ranges::any_of(tuning.devices, is_twin)) continue;
+      Tuning::Model& model =
+          tuning.devices.emplace_back(Tuning::Model{device.backend, device.name, device.driver});
+      Tuner tuner(target, setup.results.run, options, store);
+      for (Result& result : setup.results.results) {
+        if (result.device != device.id || !has_parameters(result, device)) continue;
+        const std::string outcome = tuner.tune(result, model.cases);
+        print(printable(fmt::format("{:<9} {:<52} {}", device.id, label(result.which), outcome)) + "\n");
+        tried.results.push_back(result);
+        tried.complete &= result.status != Status::not_run;
+        os::replace_file(output, {tuning_text(tuning)}, os::Flush::to_disk);
+      }
+    }
+  } catch (const Interrupted&) {
+    tried.complete = false;
+  }
+  Progress{}.say(
+      tried.results.empty()
+          ? "Nothing was tuned: it takes a portable case with kernel parameters, on OpenCL or CUDA."
+          : "To use it: clgauge run --tuning " + printable(shell_word(output.string())));
+  return exit_code_of(tried);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,26 @@
+#pragma once
+
+// What Linux says of graphics cards. `root` is `/` but in tests.
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace clgauge::os {
+
+struct SensorReading {
+  /// Those that there are of `clock_mhz`, `power_watts`, `temperature_c`, `pcie_generation` and `pcie_lanes`,
+  /// and `energy_joules` from a card that counts that in place of power.
+  std::map<std::string, double> values;
+  std::set<std::string> throttled_by;
+};
+
+/// From the files of the amdgpu, i915 and xe drivers.
+SensorReading read_sensors(const std::string& pci_address, const std::filesystem::path& root = "/");
+
+/// For a machine on which no driver gave a GPU: what it has, what stands in the way, and what to install.
+std::vector<std::string> why_no_gpu(const std::filesystem::path& root = "/");
+
+}  // namespace clgauge::os

@@ -1,0 +1,94 @@
+#pragma once
+
+// What a report says, apart from how it looks. Text in here is plain; each writer escapes it.
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "report/text_table.hpp"
+
+namespace clgauge {
+
+struct Paragraph {
+  std::string text;
+  Tint tint = Tint::none;
+};
+
+struct Table {
+  struct Cell {
+    std::string text;
+    Tint tint = Tint::none;
+    std::string aside;  ///< Smaller, after the text. In a heading, it stands for the text on a terminal.
+    std::optional<double> value;  ///< Unrounded, for programs.
+    std::optional<double> heat;   ///< 0 to 1, in a heat map.
+  };
+  using Row = std::vector<Cell>;
+
+  Row heading;
+  std::vector<Row> rows;
+  size_t text_columns = 1;  ///< Those after them hold numbers.
+  std::string caption;
+};
+
+struct Chart {
+  struct Point {
+    double x;  ///< For bars, an index in `rows`.
+    double y;
+    double low = y;
+    double high = y;
+    std::string label;
+  };
+  struct Series {
+    std::string name;
+    size_t colour = 0;
+    size_t pattern = 0;  ///< Tells series of one colour apart.
+    bool joined = true;
+    std::vector<Point> points;
+  };
+
+  std::string title;
+  std::string value_label;
+  /// The names of the groups of bars, or else empty for curves over `x_label`.
+  std::vector<std::string> rows;
+  std::string x_label;
+  std::vector<std::string> x_names;  ///< If not empty, x is an index in it.
+  bool log_x = false;
+  bool log_value = false;
+  bool x_in_bytes = false;
+  std::vector<Series> series;
+};
+
+struct Section {
+  std::string title;
+  int level = 2;
+  std::vector<std::variant<Paragraph, Table, Chart>> blocks;
+
+  void say(std::string text, Tint tint = Tint::none) {
+    blocks.emplace_back(Paragraph{std::move(text), tint});
+  }
+  void add(Table table) {
+    if (!table.rows.empty()) blocks.emplace_back(std::move(table));
+  }
+  void add(Chart chart) {
+    std::erase_if(chart.series, [](const Chart::Series& series) { return series.points.empty(); });
+    if (!chart.series.empty()) blocks.emplace_back(std::move(chart));
+  }
+};
+
+struct Document {
+  std::string title;
+  std::vector<Section> sections;
+
+  void add(Section section) {
+    if (!section.blocks.empty()) sections.push_back(std::move(section));
+  }
+};
+
+// Only HTML has the charts. The tables beside them hold the same figures.
+std::string document_text(const Document& document, const Screen& screen);
+std::string document_markdown(const Document& document);
+std::string document_html(const Document& document);
+
+}  // namespace clgauge

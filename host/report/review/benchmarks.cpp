@@ -1,0 +1,238 @@
+// Each benchmark's figures. Two swept axes make a heat map, one makes curves, and the rest are bars.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/benchmark.hpp"
+#include "core/text.hpp"
+#include "report/review/sections.hpp"
+
+namespace clgauge {
+namespace {
+
+using Rows = std::map<Row, std::map<size_t, const Result*>>;
+
+/// The results of one device that differ only on some axes.
+struct Sweep {
+  const Subject* subject;
+  Case rest;
+  std::vector<const Result*> results;
+};
+
+bool is_numeric(const Case& which, const std::string& axis) {
+  return which.params.contains(axis) && !std::holds_alternative<std::string>(which.params.at(axis));
+}
+
+std::string row_name(const Case& which) {
+  const std::string name = trimmed(label(which).substr(printable(which.benchmark).size()));
+  return name.empty() ? which.benchmark : name;
+}
+
+class Figures {
+ public:
+  Figures(const Survey& survey, const std::string& id, const Rows& rows)
+      : survey_(&survey), benchmark_(find_benchmark(id)), rows_(&rows), section_{id, 3} {
+    for (const auto& [row, results] : rows) {
+      revisions_.insert(row.revision);
+      for (const auto& [number, result] : results) {
+        columns_.insert(number);
+        unit_ = result->unit + (result->higher_is_better ? "" : ", lower is better");
+        for (const auto& [axis, value] : result->which.params) axes_.insert(axis);
+      }
+    }
+  }
+
+  Section make() {
+    section_.say((benchmark_ != nullptr ? benchmark_->summary + ". " : "") + unit_ + ".", Tint::dim);
+    for (auto across = axes_.begin(); across != axes_.end(); ++across) {
+      for (auto down = std::next(across); down != axes_.end(); ++down) {
+        for (const Sweep& sweep : sweeps_over({*across, *down})) add_heat_map(sweep, *across, *down);
+      }
+    }
+    for (const auto& axis : axes_) add_curves(axis);
+    add_bars();
+    add_table();
+    return std::move(section_);
+  }
+
+ private:
+  const Axis* find_axis(const std::string& name) const {
+    if (benchmark_ == nullptr) return nullptr;
+    for (const Variant& variant : benchmark_->variants) {
+      for (const auto* axes : {&benchmark_->axes, &variant.axes}) {
+        if (const auto found = std::ranges::find(*axes, name, &Axis::name); found != axes->end())
+          return &*found;
+      }
+    }
+    return nullptr;
+  }
+  std::string text_of(const std::string& axis, const Value& value) const {
+    return find_axis(axis) != nullptr ? find_axis(axis)->text_of(value) : to_string(value);
+  }
+
+  std::vector<Sweep> sweeps_over(const std::vector<std::string>& axes) const {
+    std::map<std::pair<size_t, Case>, std::vector<const Result*>> groups;
+    for (const auto& [row, results] : *rows_) {
+      for (const auto& [number, result] : results) {
+        Case rest = result->which;
+        const auto take = [&](const std::string& axis) {
+          return is_numeric(rest, axis) && rest.params.erase(axis) > 0;
+        };
+        if (number < most_charted && result->speed() > 0 && !in_heat_map_.contains(result) &&
+            std::ranges::all_of(axes, take)) {
+          groups[{number, rest}].push_back(result);
+        }
+      }
+    }
+    std::vector<Sweep> sweeps;
+    for (auto& [key, results] : groups) {
+      if (results.size() >= 3)
+        sweeps.push_back({&survey_->subjects()[key.first], key.second, std::move(results)});
+    }
+    return sweeps;
+  }
+
+  void add_heat_map(const Sweep& sweep, const std::string& across, const std::string& down) {
+    std::map<double, std::map<double, const Result*>> grid;
+    std::set<double> xs;
+    for (const Result* result : sweep.results) {
+      const double x = *xs.insert(real_of(result->which.params.at(across))).first;
+      grid[real_of(result->which.params.at(down))][x] = result;
+    }
+    // Two sweeps that only cross are no grid.
+    if (xs.size() < 2 || grid.size() < 2 || 5 * sweep.results.size() < 4 * xs.size() * grid.size()) return;
+    const auto [worst, best] = std::ranges::minmax(sweep.results, {}, &Result::speed);
+    Table table{.heading = {{down + " ↓, " + across + " →"}},
+                .caption = sweep.subject->label + ": " + row_name(sweep.rest)};
+    for (const double x : xs) table.heading.push_back({text_of(across, number_value(x))});
+    for (const auto& [y, line] : grid) {
+      Table::Row& row = table.rows.emplace_back(Table::Row{{text_of(down, number_value(y)), Tint::bold}});
+      for (const double x : xs) {
+        const Result* result = line.contains(x) ? line.at(x) : nullptr;
+        Table::Cell& cell = row.emplace_back(cell_of(result));
+        if (result == nullptr) continue;
+        cell.heat = (result->speed() - worst->speed()) / std::max(best->speed() - worst->speed(), 1e-99);
+        cell.aside = result == best ? "best" : "";
+        if (result == best) cell.tint = Tint::good;
+        shown_.insert(result);
+        if (xs.size() > 2 && grid.size() > 2) in_heat_map_.insert(result);
+      }
+    }
+    section_.add(table);
+  }
+
+  void add_curves(const std::string& axis) {
+    std::map<Case, Chart> charts;
+    for (const Sweep& sweep : sweeps_over({axis})) {
+      const Case problem = problem_of(sweep.rest);
+      Chart& chart = charts[problem];
+      Case way = sweep.rest;
+      std::erase_if(way.params, [&](const auto& param) { return problem.params.contains(param.first); });
+      const auto earlier = static_cast<size_t>(
+          std::ranges::count(chart.series, sweep.subject->number, &Chart::Series::colour));
+      const std::string how = row_name(way) == way.benchmark ? "" : ": " + row_name(way);
+      Chart::Series& series = chart.series.emplace_back(
+          Chart::Series{sweep.subject->label + how, sweep.subject->number, earlier});
+      for (const Result* result : sweep.results) {
+        series.points.push_back(point_of(real_of(result->which.params.at(axis)), *result));
+        shown_.insert(result);
+      }
+      std::ranges::sort(series.points, {}, &Chart::Point::x);
+    }
+    for (auto& [problem, chart] : charts) {
+      chart.title = trimmed(problem.benchmark + " " + params_label(problem)) + " by " + axis;
+      chart.value_label = unit_;
+      chart.x_label = axis;
+      chart.x_in_bytes = find_axis(axis) != nullptr && find_axis(axis)->in_bytes;
+      // Steps that grow are drawn on a logarithmic scale.
+      const auto& points = chart.series.front().points;
+      chart.log_x = points[0].x > 0 &&
+                    points.back().x - points[points.size() - 2].x > 1.5 * (points[1].x - points[0].x);
+      chart.log_value = spread_of(chart) > 50;
+      section_.add(chart);
+    }
+  }
+
+  static double spread_of(const Chart& chart) {
+    std::set<double> values;
+    for (const Chart::Series& series : chart.series) {
+      for (const Chart::Point& point : series.points) values.insert(point.y);
+    }
+    return *values.rbegin() / *values.begin();
+  }
+
+  std::string name_of(const Row& row) const {
+    return row_name(row.which) + (revisions_.size() > 1 ? fmt::format(" (revision {})", row.revision) : "");
+  }
+
+  void add_bars() {
+    Chart chart{.value_label = unit_};
+    for (const Subject& subject : survey_->subjects()) {
+      if (subject.number < most_charted) chart.series.push_back({subject.label, subject.number});
+    }
+    for (const auto& [row, results] : *rows_) {
+      const auto is_new = [&](const auto& entry) {
+        return entry.first < most_charted && entry.second->speed() > 0 && !shown_.contains(entry.second);
+      };
+      if (std::ranges::none_of(results, is_new)) continue;
+      for (const auto& [number, result] : results) {
+        if (number < most_charted && result->speed() > 0)
+          chart.series[number].points.push_back(point_of(static_cast<double>(chart.rows.size()), *result));
+      }
+      chart.rows.push_back(name_of(row));
+    }
+    section_.add(chart);
+  }
+
+  void add_table() {
+    Table table{.heading = {{"case"}}};
+    for (const size_t number : columns_) table.heading.push_back(survey_->subjects()[number].heading());
+    std::set<std::string> remarks;
+    for (const auto& [row, results] : *rows_) {
+      if (std::ranges::all_of(results,
+                              [&](const auto& entry) { return in_heat_map_.contains(entry.second); }))
+        continue;
+      Table::Row& cells = table.rows.emplace_back(Table::Row{{name_of(row)}});
+      for (const size_t number : columns_) {
+        const Result* result = results.contains(number) ? results.at(number) : nullptr;
+        cells.push_back(cell_of(result));
+        if (result == nullptr) continue;
+        remarks.insert(result->notes.begin(), result->notes.end());
+        if (result->status == Status::unsupported) remarks.insert("unsupported: " + result->message);
+      }
+    }
+    section_.add(table);
+    if (!remarks.empty())
+      section_.say("Of some of these: " + join({remarks.begin(), remarks.end()}, "; ") + ".", Tint::dim);
+  }
+
+  const Survey* survey_;
+  const Benchmark* benchmark_;
+  const Rows* rows_;
+  Section section_;
+  std::string unit_;
+  std::set<std::string> axes_;
+  std::set<int> revisions_;
+  std::set<size_t> columns_;
+  std::set<const Result*> shown_;
+  std::set<const Result*> in_heat_map_;
+};
+
+}  // namespace
+
+std::vector<Section> benchmark_sections(const Survey& survey) {
+  std::map<std::string, Rows> by_benchmark;
+  for (const Subject& subject : survey.subjects()) {
+    for (const auto& [row, result] : subject.rows)
+      by_benchmark[row.which.benchmark][row][subject.number] = result;
+  }
+  std::vector<Section> sections{{"Benchmarks"}};
+  sections[0].say("A value is the median of its rounds. ± and the whiskers show the interval of that median.",
+                  Tint::dim);
+  for (const auto& [id, rows] : by_benchmark) sections.push_back(Figures(survey, id, rows).make());
+  return sections;
+}
+
+}  // namespace clgauge

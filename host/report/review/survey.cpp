@@ -1,0 +1,184 @@
+#include "report/review/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/benchmark.hpp"
+#include "core/text.hpp"
+#include "report/summary.hpp"
+
+namespace clgauge {
+namespace {
+
+bool depends_on_cores(const std::string& axis) { return axis == "threads" || axis == "ranks"; }
+
+void make_rows(Subject& subject) {
+  std::map<std::array<std::string, 3>, Value> most;
+  for (const auto& [which, result] : subject.results) {
+    for (const auto& [axis, value] : which.params) {
+      Value& known = most.try_emplace({which.benchmark, which.variant, axis}, value).first->second;
+      known = std::max(known, value);
+    }
+  }
+  for (const auto& [which, result] : subject.results) {
+    Case row = which;
+    std::erase_if(row.params, [&, &full = which](const auto& param) {
+      return depends_on_cores(param.first) &&
+             param.second == most.at({full.benchmark, full.variant, param.first});
+    });
+    const Benchmark* benchmark = find_benchmark(which.benchmark);
+    const Variant* variant = benchmark != nullptr ? benchmark->find_variant(which.variant) : nullptr;
+    for (const Axis& axis : variant != nullptr ? variant->axes : std::vector<Axis>{}) {
+      if (!depends_on_cores(axis.name) && row.params.contains(axis.name) &&
+          row.params.at(axis.name) == axis.usual) {
+        row.params.erase(axis.name);
+      }
+    }
+    if (row.variant == "reference") row.variant = "portable";
+    subject.rows.emplace(Row{row, result.revision}, &result);
+  }
+}
+
+std::string interface_of(const DeviceInfo& device) {
+  if (device.backend == "opencl") return device.platform == "Portable Computing Language" ? "PoCL" : "OpenCL";
+  return device.backend == "cuda" ? "CUDA" : device.backend == "cpu" ? "C" : device.backend;
+}
+
+/// Each fact is added only to the labels that it helps to tell apart.
+void make_labels(std::deque<Subject>& subjects) {
+  for (Subject& subject : subjects) {
+    subject.label = fmt::format("{} ({}{})", subject.device.name, interface_of(subject.device),
+                                subject.tuned ? ", tuned" : "");
+  }
+  using Fact = std::string (*)(const Subject&);
+  for (const Fact fact : std::array<Fact, 5>{
+           [](const Subject& s) { return s.device.driver; }, [](const Subject& s) { return s.run.host; },
+           [](const Subject& s) { return s.device.id; }, [](const Subject& s) { return s.run.started; },
+           [](const Subject& s) { return s.key; }}) {
+    std::map<std::string, std::set<std::string>> facts;
+    for (const Subject& subject : subjects) facts[subject.label].insert(fact(subject));
+    for (Subject& subject : subjects) {
+      if (facts.at(subject.label).size() > 1) subject.label += " " + fact(subject);
+    }
+  }
+}
+
+std::string key_of(size_t number) {
+  return (number >= 26 ? key_of(number / 26 - 1) : "") + static_cast<char>('A' + number % 26);
+}
+
+}  // namespace
+
+bool Row::is_plain() const { return which.variant == "portable" && which.params == problem_of(which).params; }
+
+std::string Row::field() const {
+  return which.params.contains("type") && which.params.at("type") == Value{"fp64"} ? "fp64"
+                                                                                   : which.category();
+}
+
+const Result* Subject::measured(const Row& row) const {
+  const auto found = rows.find(row);
+  return found != rows.end() && found->second->speed() > 0 ? found->second : nullptr;
+}
+
+void Survey::add(const Results& results) {
+  for (const DeviceInfo& device : results.devices) {
+    const auto is_its = [&](const Result& result) { return result.device == device.id; };
+    if (std::ranges::none_of(results.results, is_its)) continue;
+    const bool tuned = std::ranges::any_of(
+        results.results, [&](const Result& result) { return is_its(result) && result.tuned; });
+    const std::string identity =
+        join({results.run.host, device.id, device.name, device.driver, device.uuid.value_or(""),
+              results.run.kernel_dir, tuned ? "tuned" : ""},
+             "\n");
+    const auto known = latest_by_identity_.find(identity);
+    if (known == latest_by_identity_.end() ||
+        std::ranges::count(subjects_[known->second].suites, results.run.suite) > 0) {
+      latest_by_identity_[identity] = subjects_.size();
+      subjects_.push_back({.number = subjects_.size(),
+                           .key = key_of(subjects_.size()),
+                           .device = device,
+                           .run = results.run,
+                           .tuned = tuned});
+    }
+    Subject& subject = subjects_[latest_by_identity_.at(identity)];
+    subject.suites.push_back(results.run.suite);
+    subject.complete &= results.complete;
+    for (const Result& result : results.results) {
+      if (!is_its(result)) continue;
+      // Of a case that two suites have, the first counts, unless the second shows that it can fail.
+      const auto [kept, is_new] = subject.results.try_emplace(result.which, result);
+      if (!is_new && (is_failure(result.status) || kept->second.status == Status::not_run))
+        kept->second = result;
+      kept->second.kernels = std::vector<KernelRecord>{};
+      for (Round& round : kept->second.rounds) {
+        round.seconds = std::vector<double>{};
+        std::erase_if(round.cold_start, [](const auto& time) { return time.first != "plan"; });
+      }
+    }
+  }
+}
+
+void Survey::finish() {
+  make_labels(subjects_);
+  for (Subject& subject : subjects_) {
+    make_rows(subject);
+    if (subject.device.backend == "cpu") cpu_by_host_.emplace(subject.run.host, &subject);
+  }
+}
+
+const Subject* Survey::cpu_of(const Subject& subject) const {
+  const auto found = cpu_by_host_.find(subject.run.host);
+  return found == cpu_by_host_.end() ? nullptr : found->second;
+}
+
+void BalancedMean::add(const std::string& benchmark, double ratio) {
+  auto& [logs, count] = logs_and_counts_[benchmark];
+  logs += std::log(ratio);
+  ++count;
+  ++cases_;
+}
+
+std::optional<double> BalancedMean::value() const {
+  if (cases_ == 0) return std::nullopt;
+  double sum = 0;
+  for (const auto& [benchmark, own] : logs_and_counts_) sum += own.first / own.second;
+  return std::exp(sum / static_cast<double>(logs_and_counts_.size()));
+}
+
+std::map<std::string, BalancedMean> speed_ratios(const Subject& subject, const Subject& other) {
+  std::map<std::string, BalancedMean> ratios;
+  for (const auto& [row, result] : subject.rows) {
+    const Result* theirs = other.measured(row);
+    if (theirs != nullptr && result->speed() > 0 && row.is_plain()) {
+      ratios[row.field()].add(row.which.benchmark, result->speed() / theirs->speed());
+    }
+  }
+  return ratios;
+}
+
+Table::Cell cell_of(const Result* result) {
+  if (result == nullptr) return {};
+  const auto value = result->value();
+  if (!value) return {std::string(to_string(result->status)), tint_of(result->status)};
+  return {figure(*value), Tint::none,
+          trimmed(noise_text(*result) + (result->throttled().empty() ? "" : " throttled")), value};
+}
+
+Chart::Point point_of(double x, const Result& result) {
+  const auto interval = result.interval().value_or(std::array<double, 2>{});
+  return {x, result.value().value_or(0), interval[0], interval[1]};
+}
+
+std::string times_text(double ratio) {
+  return ratio < 0.1 ? fmt::format("{:.2g}×", ratio)
+                     : fmt::format("{:.{}f}×", ratio,
+                                   ratio < 9.995   ? 2
+                                   : ratio < 99.95 ? 1
+                                                   : 0);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,97 @@
+#pragma once
+
+// The results of any number of files, by device.
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "report/document.hpp"
+
+namespace clgauge {
+
+/// A case as devices can be compared on it. `reference` counts as `portable`, and settings that only say "as
+/// usual for this machine" are left out.
+struct Row {
+  Case which;
+  int revision = 1;
+
+  bool operator<(const Row& other) const {
+    return std::tie(which, revision) < std::tie(other.which, other.revision);
+  }
+  /// Whether it is a benchmark's own kernel with its own settings, which is what scores and winners count.
+  bool is_plain() const;
+  /// Its category, or `fp64` if it is in double precision.
+  std::string field() const;
+};
+
+/// One device with one driver, in one run or in runs of several suites.
+struct Subject {
+  size_t number = 0;
+  std::string key;    ///< `A`, `B`...
+  std::string label;  ///< As much as tells it from the others.
+  DeviceInfo device;
+  RunInfo run;  ///< The first.
+  std::vector<std::string> suites;
+  bool complete = true;
+  bool tuned = false;
+  std::map<Case, Result> results;
+  std::map<Row, const Result*> rows;
+
+  /// Null unless the row was measured and is right.
+  const Result* measured(const Row& row) const;
+  Table::Cell heading() const { return {.text = label, .aside = key}; }
+};
+
+class Survey {
+ public:
+  Survey() = default;
+  explicit Survey(const Results& results) {
+    add(results);
+    finish();
+  }
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
+
+  /// It keeps no samples, so that many files fit in memory.
+  void add(const Results& results);
+  /// Call it after the last `add`.
+  void finish();
+
+  const std::deque<Subject>& subjects() const { return subjects_; }
+  /// `cpu:0` on the same host, or null.
+  const Subject* cpu_of(const Subject& subject) const;
+
+ private:
+  std::deque<Subject> subjects_;
+  std::map<std::string, size_t> latest_by_identity_;
+  std::map<std::string, const Subject*> cpu_by_host_;
+};
+
+/// More series than this cannot be told apart, so the later devices are in the tables only.
+constexpr size_t most_charted = 12;
+
+/// A geometric mean of ratios in which each benchmark counts once, however many cases it has.
+class BalancedMean {
+ public:
+  void add(const std::string& benchmark, double ratio);
+  std::optional<double> value() const;
+  size_t cases() const { return cases_; }
+
+ private:
+  std::map<std::string, std::pair<double, double>> logs_and_counts_;
+  size_t cases_ = 0;
+};
+
+/// The speed of `subject` over that of `other`, by field, on the plain rows that both have measured.
+std::map<std::string, BalancedMean> speed_ratios(const Subject& subject, const Subject& other);
+
+/// A result's value with its noise, or else its status.
+Table::Cell cell_of(const Result* result);
+Chart::Point point_of(double x, const Result& result);
+/// `1.04×`, `37×`.
+std::string times_text(double ratio);
+
+}  // namespace clgauge
