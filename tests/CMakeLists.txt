@@ -1,8 +1,13 @@
 add_library(clgauge-fault-layer MODULE layer/fault_layer.cpp)
 target_compile_definitions(clgauge-fault-layer PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS)
+target_compile_options(clgauge-fault-layer PRIVATE -fno-sanitize=all) # It crashes on purpose.
 target_include_directories(clgauge-fault-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 
-clgauge_sources(sources support/*.cpp unit/*.cpp catalogue/*.cpp commands/*.cpp)
+# The test of aarch64 compiles this by itself; here it is compiled so that the linter knows it.
+add_library(clgauge-exercise OBJECT cross/exercise.c)
+target_include_directories(clgauge-exercise PRIVATE ${PROJECT_SOURCE_DIR})
+
+clgauge_sources(sources support/*.cpp unit/*.cpp catalogue/*.cpp commands/*.cpp families/*.cpp)
 if(NOT TARGET clgauge_nvrtc)
   list(FILTER sources EXCLUDE REGEX nvrtc)
 endif()

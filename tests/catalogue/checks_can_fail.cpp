@@ -57,23 +57,25 @@ class Idler : public Saboteur {
 /// Changes the last element of an output as it is read back, to a value that is neither poison nor NaN.
 class Corrupter : public Saboteur {
  public:
-  explicit Corrupter(const ArraySpec& output) : output_(output) {}
+  Corrupter(const ArraySpec& output, double tolerance) : output_(output), step_(tolerance >= 1 ? 2 : 1) {}
   void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
     Relay::download(lane, to, from, offset);
-    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && to.bytes > 256)))) {
+    const bool is_poison_read = to.bytes <= 256 && output_.place == Place::device;
+    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && !is_poison_read))))
       return;
-    }
     finish();
     visit(output_.type, [&]<class T>(T value) {
       std::byte* last = to.data + to.bytes - sizeof value;
       std::memcpy(&value, last, sizeof value);
-      value = std::is_integral_v<T> ? value + 1 : value + (std::abs(static_cast<double>(value)) + 1) / 100;
+      value =
+          std::is_integral_v<T> ? value + step_ : value + (std::abs(static_cast<double>(value)) + 1) / 100;
       std::memcpy(last, &value, sizeof value);
     });
   }
 
  private:
   ArraySpec output_;
+  int step_;
 };
 
 /// Keeps ten bits of each fp32 input's fraction, as TF32 does, and as many of an fp64 input's as fp32 has.
@@ -152,7 +154,8 @@ TEST_CASE(
     require_caught(Idler{}, which, "idleness", tried);
     for (const ArraySpec& array : arrays) {
       if (array.role == ArraySpec::Role::output) {
-        require_caught(Corrupter{array}, which, "a wrong element", tried);
+        require_caught(Corrupter{array, honest.check.value_or(Check{}).tolerance}, which, "a wrong element",
+                       tried);
       }
     }
     // A native_ function is allowed more error than the rounding makes.
@@ -172,7 +175,10 @@ TEST_CASE(
     CHECK(tried.contains(benchmark.id + " idleness"));
     CHECK(tried.contains(benchmark.id + " a wrong element"));
   }
-  CHECK(tried.contains("math.gemm rounding"));
+  for (const char* id : {"math.gemm", "math.reduce", "math.dct8x8", "fft.1d", "fft.2d"}) {
+    CHECK_MESSAGE(tried.contains(id + std::string(" rounding")), std::string(id));
+  }
+  CHECK(tried.contains("crypto.sha1 a short loop"));
   CHECK(tried.contains("fp32.fma a short loop"));
 }
 

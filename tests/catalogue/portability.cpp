@@ -61,7 +61,7 @@ std::string own_smoke_suite() {
 }
 
 void require_ok_or_unsupported(const Results& results) {
-  CHECK(results.results.size() == own_cases("smoke").size());
+  CHECK(results.results.size() == results.devices.size() * own_cases("smoke").size());
   for (const Result& result : results.results) {
     const bool lacks_feature =
         result.status == Status::unsupported && result.message.starts_with("the device has no ");
@@ -135,6 +135,39 @@ TEST_CASE("a missing barrier and a read past the end are findings of oclgrind") 
   CHECK_CONTAINS(findings, "data race");
   CHECK_CONTAINS(findings, "Invalid read");
 }
+
+TEST_CASE("every kernel is right on every runtime that is installed or named in CLGAUGE_TEST_DRIVERS" *
+          doctest::test_suite("slow")) {
+  const Sandbox sandbox;
+  sandbox.expect(0,
+                 "OCL_ICD_VENDORS=/etc/OpenCL/vendors OCL_ICD_FILENAMES=$CLGAUGE_TEST_DRIVERS clgauge run -d "
+                 "opencl -o r.json" +
+                     own_smoke_suite());
+  const Results results = sandbox.results();
+  const auto named = os::variable("CLGAUGE_TEST_DRIVERS");
+  CHECK(results.devices.size() > (named ? split(*named, ':').size() : 0));
+  require_ok_or_unsupported(results);
+}
+
+#ifdef __x86_64__
+TEST_CASE("the C references give the same outputs on aarch64" * doctest::test_suite("slow")) {
+  const Sandbox sandbox;
+  const std::string source = shell_word(source_dir().string());
+  const std::string build = " -std=c11 -O3 -Wall -Wextra -Werror -ffp-contract=off -fopenmp -I " + source +
+                            " " + source + "/cpu_ref/*/*.c " + source + "/tests/cross/exercise.c -lm";
+  sandbox.expect(0, "gcc" + build + " && ./a.out > here && aarch64-linux-gnu-gcc" + build +
+                        " && qemu-aarch64 -L /usr/aarch64-linux-gnu ./a.out > there");
+  sandbox.python(R"(
+import numpy
+lines = list(zip(open('here'), open('there'), strict=True))
+assert len(lines) == 29
+for pair in lines:
+    here, there = (numpy.array(line.split('|')[1:], float) for line in pair)
+    # Sums over threads have no fixed order, and the C libraries' functions may differ in the last place.
+    latitude = {'floats': 1e-6, 'doubles': 1e-14}.get(pair[0].split()[0], 0)
+    assert here.any() and abs(here - there).max() <= latitude * abs(here).max(), pair[0][:80])");
+}
+#endif
 
 TEST_CASE("every kernel is right on rusticl" * doctest::test_suite("slow")) {
   const Sandbox sandbox;

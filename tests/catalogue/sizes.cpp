@@ -13,11 +13,6 @@
 namespace clgauge::test {
 namespace {
 
-void require_ok(Workbench& workbench, const Case& which, uint64_t seed = 1) {
-  const Outcome outcome = execute({.which = which, .seed = seed}, workbench);
-  CHECK_MESSAGE(outcome.status == Status::ok, label(which) << ": " << outcome.message << outcome.log);
-}
-
 template <class T, class Gemm>
 void compare_with_openblas(const char* name, Gemm oracle, Gemm tuned) {
   using Cblas = void(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
@@ -46,11 +41,14 @@ void compare_with_openblas(const char* name, Gemm oracle, Gemm tuned) {
 
 TEST_CASE("every benchmark is right at its smallest size and at primes and at seeded sizes") {
   Workbench workbench(pocl(), {});
+  const std::set<std::string> sizes{"bytes", "n", "width", "height", "batch", "samples", "chains", "length"};
   const Random random{2024};
   uint64_t draw = 0;
   for (const Case& smoke : own_cases("smoke")) {
     for (const Axis& axis : find_benchmark(smoke.benchmark)->axes) {
-      if (!axis.range || (axis.name != "bytes" && axis.name != "n")) continue;
+      // The portable FFT takes only powers of two, and has a test of its own.
+      if (!axis.range || !sizes.contains(axis.name) || (axis.name == "n" && smoke.category() == "fft"))
+        continue;
       const int64_t unit = axis.range->multiple;
       const auto usual = std::get<int64_t>(smoke.params.at(axis.name));
       const auto seeded = static_cast<int64_t>(random.bits(++draw) % (2 * usual / unit));

@@ -90,6 +90,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
   if (name == CL_DEVICE_NAME && is("odd_name")) {
     return answer("</testsuite><b>|=1+1,\"x\" `y` \x1b[31m\n\xff", value, size);
   }
+  // A device of known make, which at 1 MHz could not be as fast as it is.
+  if (name == CL_DEVICE_NAME && is("slow_clock")) return answer("Intel(R) Iris(R) Xe Graphics", value, size);
+  if (name == CL_DEVICE_MAX_CLOCK_FREQUENCY && is("slow_clock")) return answer(cl_uint{1}, value, size);
   if (name == CL_DEVICE_TYPE && is("gpu")) return answer(cl_device_type{CL_DEVICE_TYPE_GPU}, value, size);
   if (name == CL_DRIVER_VERSION && is("new_driver")) return answer("999.1", value, size);
   if (name == CL_DEVICE_IMAGE_SUPPORT && is("no_images")) return answer(cl_bool{CL_FALSE}, value, size);

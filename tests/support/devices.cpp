@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "opencl/backend.hpp"
 #include "run/plan.hpp"
+#include "support/sandbox.hpp"
 
 namespace clgauge::test {
 
@@ -14,6 +15,19 @@ Device& pocl() {
   static const auto device = backend->open(0);
   return *device;
 }
+
+Outcome require_ok(Workbench& workbench, const Case& which, uint64_t seed) {
+  Outcome outcome = execute({.which = which, .seed = seed}, workbench);
+  CHECK_MESSAGE(outcome.status == Status::ok, label(which) << ": " << outcome.message << outcome.log);
+  return outcome;
+}
+
+std::vector<Case> cases_of(const std::string& benchmark, const std::vector<std::string>& settings,
+                           const std::string& variant) {
+  return plan_cases(load_suite("smoke"), {{benchmark}, {variant}, parse_settings(settings)});
+}
+
+PoclAsGpu::PoclAsGpu() : Relay(pocl()), info_(gpu("opencl", 32, 1024, 48, true)) { info_.compute_units = 3; }
 
 std::vector<Case> own_cases(const std::string& suite, const std::string& backend) {
   std::vector<Case> cases = plan_cases(load_suite(suite), {});

@@ -43,11 +43,30 @@ class Relay : public Device {
   void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
     real_->fill(lane, to, pattern, bytes);
   }
+  void flush(Lane lane) override { real_->flush(lane); }
+  void wait(Lane lane) override { real_->wait(lane); }
   void finish() override { real_->finish(); }
   std::optional<Seconds> time(const std::function<void()>& enqueue) override { return real_->time(enqueue); }
 
  private:
   Device* real_;
+};
+
+/// Runs one round of a case, which must be `ok`.
+Outcome require_ok(Workbench& workbench, const Case& which, uint64_t seed = 1);
+
+/// The cases of one benchmark and variant in `smoke`, with settings as `--set` takes them.
+std::vector<Case> cases_of(const std::string& benchmark, const std::vector<std::string>& settings,
+                           const std::string& variant = "portable");
+
+/// PoCL, describing itself as a GPU with wide SIMD units, so that kernels get a GPU's parameters.
+class PoclAsGpu final : public Relay {
+ public:
+  PoclAsGpu();
+  const DeviceInfo& info() const override { return info_; }
+
+ private:
+  DeviceInfo info_;
 };
 
 /// The cases of a suite whose launches come from a host file, and not from a library.

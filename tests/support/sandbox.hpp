@@ -52,7 +52,8 @@ class Sandbox {
   Finished finish(const os::Process& process) const;
   /// Runs a line of bash that must end with this code.
   Finished expect(int code, const std::string& line) const;
-  /// Runs Python with NumPy and jsonschema, which must succeed, and returns what it printed.
+  /// Runs Python with NumPy, SciPy, OpenCV, Pillow and jsonschema, which must succeed, and returns what it
+  /// printed.
   std::string python(const std::string& program) const;
 
   /// Checks a results file against the schema, and that the schema names each of its fields.

@@ -1,0 +1,105 @@
+#include "report/fleet.hpp"
+
+#include <random>
+
+#include "core/results_file.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+/// One host with one GPU, whose cases scatter by 1% between devices and by 0.3% between rounds.
+Results node(size_t number, size_t cases, std::mt19937_64& random) {
+  Results results{.complete = true, .run = {.host = "node" + std::to_string(number)}};
+  results.devices.push_back(
+      {.id = "opencl:0", .backend = "opencl", .type = "gpu", .name = "Card", .driver = "1.0"});
+  std::normal_distribution<double> normal;
+  for (int64_t i = 0; i < static_cast<int64_t>(cases); ++i) {
+    Result& result = results.results.emplace_back();
+    result.device = "opencl:0";
+    result.which = {"memory.read", "portable", {{"bytes", 4 * (i + 1)}}};
+    result.status = Status::ok;
+    result.higher_is_better = i % 2 == 0;
+    const double own = 100 * (1 + 0.01 * normal(random));
+    for (int round = 0; round < 3; ++round)
+      result.rounds.push_back({.value = own * (1 + 0.003 * normal(random))});
+  }
+  return results;
+}
+
+void slow_down(Result& result, double percent) {
+  for (Round& round : result.rounds)
+    round.value *= result.higher_is_better ? 1 - percent / 100 : 1 / (1 - percent / 100);
+}
+
+void write_fleet(const Sandbox& sandbox, size_t hosts, const std::function<void(size_t, Results&)>& change) {
+  std::mt19937_64 random(1);
+  for (size_t number = 0; number < hosts; ++number) {
+    Results results = node(number, 4, random);
+    change(number, results);
+    sandbox.write("fleet/" + results.run.host + ".json", results_text(results));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("one device that is 10% slow is found among 1000 files and no other is accused") {
+  const Sandbox sandbox;
+  write_fleet(sandbox, 1000, [](size_t number, Results& results) {
+    for (Result& result : results.results) slow_down(result, number == 613 ? 10 : number == 7 ? -20 : 0);
+  });
+  sandbox.expect(1, "clgauge fleet fleet fleet/node613.json --format json > found.json");
+  sandbox.python(R"(
+import json
+outliers = json.load(open('found.json'))['outliers']
+assert len(outliers) == 4
+assert all((o['host'], o['device'], o['benchmark']) == ('node613', 'opencl:0', 'memory.read') and -14 < o['change_percent'] < -6 for o in outliers))");
+  sandbox.expect(0, "clgauge fleet fleet --threshold 15");
+}
+
+TEST_CASE("healthy fleets of any size accuse nobody and a scattered model needs more than the threshold") {
+  std::mt19937_64 random(2);
+  for (const size_t hosts : {3, 4, 8, 30, 300}) {
+    Fleet fleet;
+    for (size_t number = 0; number < hosts; ++number) fleet.add("", node(number, 110, random));
+    CHECK(fleet.judge(5).outliers.empty());
+  }
+  Fleet scattered;
+  for (size_t number = 0; number < 21; ++number) {
+    Results results = node(number, 1, random);
+    slow_down(results.results[0], static_cast<double>(number));
+    scattered.add("", results);
+  }
+  CHECK(scattered.judge(5).outliers.empty());
+}
+
+TEST_CASE("a fleet names a failed case and notes another driver and keeps models apart") {
+  const Sandbox sandbox;
+  write_fleet(sandbox, 9, [](size_t number, Results& results) {
+    if (number == 1) results.results[0].status = Status::wrong;
+    if (number == 2) results.devices[0].driver = "0.9";
+    if (number == 3) results.results[1].status = Status::unsupported;
+    if (number < 7) return;
+    results.devices[0].name = "<b>Older|card";
+    for (Result& result : results.results) slow_down(result, 50);
+  });
+  const std::string text = sandbox.expect(3, "clgauge fleet fleet").out;
+  for (const char* part : {"1 device slow or failing", "node1  opencl:0", "wrong", "driver 0.9 on node2",
+                           "unsupported on node3", "Not judged: 4 cases of <b>Older|card"}) {
+    CHECK_CONTAINS(text, part);
+  }
+  CHECK_CONTAINS(sandbox.expect(3, "clgauge fleet fleet --format md").out, "&lt;b&gt;Older\\|card");
+}
+
+TEST_CASE("too few siblings or an incomplete run is not a pass and a bad file is named") {
+  const Sandbox sandbox;
+  write_fleet(sandbox, 2, [](size_t, Results&) {});
+  CHECK_CONTAINS(sandbox.expect(4, "clgauge fleet fleet").out, "too few siblings");
+  write_fleet(sandbox, 4, [](size_t number, Results& results) { results.complete = number != 3; });
+  CHECK_CONTAINS(sandbox.expect(4, "clgauge fleet fleet").out, "node3 is incomplete");
+  sandbox.write("fleet/cut.json", "{");
+  CHECK_CONTAINS(sandbox.expect(2, "clgauge fleet fleet").err, "cut.json");
+  CHECK_CONTAINS(sandbox.expect(2, "mkdir none; clgauge fleet none").err, "no .json file");
+}
+
+}  // namespace clgauge::test

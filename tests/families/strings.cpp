@@ -1,0 +1,147 @@
+#include "bench/string/english.hpp"
+#include "core/benchmark.hpp"
+#include "core/text.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+int64_t occurrences(std::string_view text, std::string_view pattern) {
+  int64_t count = 0;
+  for (size_t at = text.find(pattern); at != std::string::npos; at = text.find(pattern, at + 1)) ++count;
+  return count;
+}
+
+std::string random_text(size_t bytes, std::string_view letters) {
+  std::string text(bytes, ' ');
+  for (size_t i = 0; i < bytes; ++i) text[i] = letters[Random{bytes}.bits(i) % letters.size()];
+  return text;
+}
+
+/// Every string benchmark, on PoCL and in C, must give the count that the C++ library gives.
+void require_counted(const std::string& text, const std::string& pattern,
+                     const std::string& more = "--variant portable,reference") {
+  INFO(text.size() << " bytes, pattern " << pattern);
+  const Sandbox sandbox;
+  sandbox.write("text", text);
+  sandbox.expect(0, "clgauge run string --suite smoke --input text -o r.json --set patterns=1 --set " +
+                        shell_word("pattern=" + pattern) + " " + more);
+  for (const Result& result : sandbox.results().results) {
+    CHECK_MESSAGE(result.answer == Value{occurrences(text, pattern)}, label(result.which)
+                                                                          << ": " << result.message);
+    CHECK(result.which.params.at("pattern") == Value{pattern});
+  }
+}
+
+}  // namespace
+
+TEST_CASE("counts are right on one letter and overlaps and NUL bytes and a text shorter than the pattern") {
+  for (const size_t length : {1, 2, 3, 6, 7, 14, 15, 256})
+    require_counted(std::string(9001, 'a'), std::string(length, 'a'));
+  require_counted(random_text(300'007, "ab"), "abaabab");
+  require_counted(random_text(20'000, {"a\0\xFF", 3}), "aaaa");
+  require_counted("abc", "abcd");
+  require_counted("exactly all of the text", "exactly all of the text");
+}
+
+TEST_CASE("a pattern is literal text") {
+  for (const char* pattern : {"a,b", " 1e3 ", "1..4", "é=写真,\"'\\", "best"}) {
+    require_counted(std::string("x") + pattern + pattern + " 1000 a b", pattern);
+  }
+}
+
+TEST_CASE("an empty file has no matches and its results open and compare") {
+  require_counted("", "a");
+  const Sandbox sandbox;
+  sandbox.expect(0, "touch empty; clgauge run string.match --suite smoke --rounds 2 --input empty -o r.json");
+  sandbox.validate();
+  CHECK_CONTAINS(sandbox.expect(4, "clgauge compare r.json r.json").out, "incomparable");
+}
+
+TEST_CASE("a match is counted once across every boundary between items and chunks and threads and ranks") {
+  // The text is nothing but matches, end to end, and their length has no factor in common with any split.
+  std::string text;
+  const std::string pattern = "one of many here.";
+  while (text.size() < 700'000) text += pattern;
+  require_counted(text, pattern,
+                  "--set cpu_share=auto,0,0.37,1 --set threads=3 --set ranks=3 --set streams=1,3");
+}
+
+TEST_CASE(
+    "generated text looks like English and has a match across every page and the pattern's start once a "
+    "KiB") {
+  const RefKeywords keywords = keywords_of(cases_of("string.match", {"patterns=16"}).at(0));
+  std::string text(1 << 20, '\0');
+  write_english({reinterpret_cast<uint8_t*>(text.data()), text.size()}, keywords, {1});
+  const auto keyword = [&](size_t k) {
+    return std::string(keywords.bytes[k], keywords.bytes[k] + keywords.lengths[k]);
+  };
+  for (size_t edge = page_bytes; edge < text.size(); edge += page_bytes) {
+    CHECK(occurrences(text.substr(edge - 15, 30), keyword(0)) == 1);
+  }
+  CHECK(occurrences(text, keyword(0).substr(0, 4)) == doctest::Approx(1024).epsilon(0.2));
+  CHECK(occurrences(text, " the ") > 10'000);
+  for (size_t k = 1; k < 16; ++k) CHECK(occurrences(text, keyword(k)) > 0);
+}
+
+TEST_CASE("many keywords are right with a GPU's parameters and with a short one among them") {
+  PoclAsGpu device;
+  Workbench workbench(device, {});
+  for (const Case& which : cases_of("string.match", {"bytes=3000017", "patterns=64", "group_size=256"})) {
+    require_ok(workbench, which);
+  }
+  const Outcome outcome = execute({.which = cases_of("string.match", {"group_size=2048"}).at(0)}, workbench);
+  CHECK(outcome.status == Status::unsupported);
+  CHECK_CONTAINS(outcome.message, "the limit is 1024");
+}
+
+TEST_CASE("an empty or over-long pattern exits 2") {
+  const Sandbox sandbox;
+  for (const std::string& pattern : {std::string{}, std::string(257, 'a'), std::string("$'\\xe9'")}) {
+    CHECK_CONTAINS(sandbox.expect(2, "clgauge run string --set pattern=" + pattern).err,
+                   "1 to 256 bytes of UTF-8 text");
+  }
+}
+
+TEST_CASE("a file that changes during a run is named as the cause and the device is not called wrong") {
+  const Sandbox sandbox;
+  sandbox.write("text", "abc");
+  Case which = cases_of("string.stream", {"bytes=3"}).at(0);
+  which.params[input_param] = "0123456789abcdef";
+  Workbench workbench(pocl(), {});
+  const Outcome outcome = execute({.which = which, .input = sandbox.path("text")}, workbench);
+  CHECK(outcome.status == Status::error);
+  CHECK_CONTAINS(outcome.message, "has changed since the run began");
+}
+
+TEST_CASE("a file over 4 GiB streams through little memory and a count over 2^32 is whole" *
+          doctest::test_suite("slow")) {
+  const Sandbox sandbox;
+  sandbox.python(R"(
+import json, resource, subprocess
+with open('big', 'wb') as file:
+    for at in (0, 2 ** 31 - 3, 2 ** 32 - 3, 2 ** 32 + 12345, 5 * 10 ** 9):
+        file.seek(at)
+        file.write(b'a needle in the haystack')
+subprocess.run('clgauge run string.stream string.hybrid --suite smoke --input big --set chunk=8MiB --timeout 900 -o r.json'.split()
+               + ['--set', 'pattern=a needle in the haystack'], check=True)
+assert [result['answer'] for result in json.load(open('r.json'))['results']] == [5] * 4
+assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 600_000)");
+
+  // Counting that far takes too long, so the kernel's counts start just below the carry.
+  class NearlyFull : public Relay {
+   public:
+    NearlyFull() : Relay(pocl()) {}
+    void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
+      Relay::fill(lane, to, pattern, bytes);
+      if (pattern == 0) Relay::fill(lane, to, 0xFFFFFFFF, 4);
+    }
+  } device;
+  Workbench workbench(device, {});
+  const Outcome outcome = execute({.which = cases_of("string.match", {"patterns=1"}).at(0)}, workbench);
+  CHECK(std::stoll(outcome.differences.at(0).actual) ==
+        std::stoll(outcome.differences.at(0).expected) + 0xFFFFFFFF);
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,132 @@
+// Limits and sensors. The sysfs trees here are made up from the drivers' documentation.
+
+#include "core/limits.hpp"
+#include "core/telemetry.hpp"
+#include "support/devices.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+class Described final : public Relay {
+ public:
+  explicit Described(const std::function<void(DeviceInfo&)>& change) : Relay(pocl()), info_(pocl().info()) {
+    change(info_);
+  }
+  const DeviceInfo& info() const override { return info_; }
+
+ private:
+  DeviceInfo info_;
+};
+
+void write_card(const Sandbox& sandbox, const std::string& address,
+                const std::map<std::string, std::string>& files) {
+  for (const auto& [name, text] : files)
+    sandbox.write("sys/bus/pci/devices/" + address + "/" + name, text + "\n");
+}
+
+}  // namespace
+
+TEST_CASE("peaks follow from the device's facts and the table and what is not known gives no figure") {
+  DeviceInfo device{.architecture = "sm_90", .compute_units = 132, .clock_mhz = 1980};
+  CHECK(2 * peak_of(device, Peak::fp32).value_or(0) == doctest::Approx(66.9e12).epsilon(0.001));
+  CHECK(2 * peak_of(device, Peak::fp64).value_or(0) == doctest::Approx(33.45e12).epsilon(0.001));
+  CHECK(peak_of(device, Peak::local).value_or(0) == doctest::Approx(33.45e12).epsilon(0.001));
+  CHECK_FALSE(peak_of(device, Peak::memory));
+
+  device = {.name = "AMD Instinct MI300X (gfx942:sramecc+:xnack-)",
+            .architecture = "gfx942:sramecc+:xnack-",
+            .compute_units = 304,
+            .clock_mhz = 2100};
+  CHECK(2 * peak_of(device, Peak::fp32).value_or(0) == doctest::Approx(163.4e12).epsilon(0.001));
+  CHECK(peak_of(device, Peak::memory) == 5.3e12);
+  CHECK_FALSE(peak_of(device, Peak::int32));
+  CHECK_FALSE(peak_of(pocl().info(), Peak::fp32));
+}
+
+TEST_CASE("a result has its limit and one that fits in a cache has none") {
+  Described device([](DeviceInfo& info) {
+    info.architecture = "sm_90";
+    info.clock_mhz = 1000;
+    info.memory_gb_per_second = 50;
+  });
+  Workbench workbench(device, {});
+  const auto units = static_cast<double>(device.info().compute_units);
+  CHECK(require_ok(workbench, cases_of("fp32.fma", {}).at(0)).limit == 256 * units);
+  CHECK(require_ok(workbench, cases_of("fp32.add", {}).at(0)).limit == 128 * units);
+  CHECK(require_ok(workbench, cases_of("memory.read", {"bytes=512MiB"}).at(0)).limit == 50);
+  CHECK_FALSE(require_ok(workbench, cases_of("memory.read", {}).at(0)).limit);
+}
+
+TEST_CASE("a value above the hardware's limit gets a warning and stays") {
+  Sandbox sandbox;
+  sandbox.inject("slow_clock");
+  const Finished finished = sandbox.expect(0, "clgauge run fp32.fma --suite smoke -d opencl -o r.json");
+  CHECK_CONTAINS(finished.err, "above the hardware's limit");
+  CHECK_CONTAINS(finished.out, "share of the hardware's limit");
+  sandbox.validate();
+}
+
+TEST_CASE("AMD's and Intel's sensors are read from sysfs") {
+  const Sandbox sandbox;
+  write_card(sandbox, "0000:03:00.0",
+             {{"hwmon/hwmon4/freq1_input", "2350000000"},
+              {"hwmon/hwmon4/power1_average", "212000000"},
+              {"hwmon/hwmon4/temp1_input", "67000"},
+              {"current_link_speed", "16.0 GT/s PCIe"},
+              {"current_link_width", "16"}});
+  const std::map<std::string, double> amd{{"clock_mhz", 2350},
+                                          {"power_watts", 212},
+                                          {"temperature_c", 67},
+                                          {"pcie_generation", 4},
+                                          {"pcie_lanes", 16}};
+  CHECK(os::read_sensors("0000:03:00.0", sandbox.path("")).values == amd);
+
+  write_card(sandbox, "0000:04:00.0",
+             {{"drm/card1/gt_act_freq_mhz", "2400"},
+              {"hwmon/hwmon2/energy1_input", "5000000"},
+              {"current_link_speed", "Unknown"},
+              {"drm/card1/gt/gt0/throttle_reason_status", "1"},
+              {"drm/card1/gt/gt0/throttle_reason_pl1", "1"},
+              {"drm/card1/gt/gt0/throttle_reason_thermal", "0"}});
+  const auto intel = os::read_sensors("0000:04:00.0", sandbox.path(""));
+  CHECK(intel.values == std::map<std::string, double>{{"clock_mhz", 2400}, {"energy_joules", 5}});
+  CHECK(intel.throttled_by == std::set<std::string>{"pl1"});
+  CHECK(os::read_sensors("0000:05:00.0", sandbox.path("")).values.empty());
+}
+
+TEST_CASE("a throttled result is marked and kept and a sustained one has its work per joule") {
+  Workbench workbench(pocl(), {});
+  workbench.sensors = [] { return os::SensorReading{{{"power_watts", 50}}, {"heat"}}; };
+  const Outcome outcome =
+      execute({.which = cases_of("memory.triad", {}).at(0), .sustain_seconds = 0.2}, workbench);
+  REQUIRE(outcome.status == Status::ok);
+  CHECK(outcome.notes.at(0) == "throttled by heat");
+  const Sustained sustained = outcome.rounds.at(0).sustained.value_or(Sustained{});
+  CHECK(sustained.value > 0);
+  CHECK(sustained.work_per_joule.value_or(0) == doctest::Approx(sustained.value * 1e9 / 50));
+
+  const Sandbox sandbox;
+  CHECK_CONTAINS(
+      sandbox.expect(0, "clgauge run memory.triad --suite quick --set bytes=4KiB --sustain 0.1 -o r.json")
+          .out,
+      "sustained");
+  sandbox.validate();
+  CHECK(sandbox.results().results.at(0).rounds.size() == 1);
+}
+
+TEST_CASE("with no GPU device the cause is named where it can be told") {
+  const Sandbox sandbox;
+  const auto advice = [&] { return os::why_no_gpu(sandbox.path("")).at(0); };
+  write_card(sandbox, "0000:00:1f.0", {{"class", "0x060100"}, {"vendor", "0x8086"}});
+  CHECK_CONTAINS(advice(), "No GPU");
+  write_card(sandbox, "0000:03:00.0", {{"class", "0x030000"}, {"vendor", "0x1002"}});
+  CHECK_CONTAINS(advice(), "An AMD GPU is at PCI 0000:03:00.0, but /dev/kfd is missing");
+  sandbox.write("dev/kfd", "");
+  CHECK_CONTAINS(advice(), "Install rocm-opencl-icd");
+  // Root may open any file, but not one that is not there.
+  sandbox.expect(0, "ln -sf nowhere dev/kfd");
+  CHECK_CONTAINS(advice(), "you may not open");
+}
+
+}  // namespace clgauge::test

@@ -1,0 +1,117 @@
+#include "report/review/scores.hpp"
+
+#include <algorithm>
+
+#include "core/results_file.hpp"
+#include "report/review/sections.hpp"
+#include "run/plan.hpp"
+#include "support/sandbox.hpp"
+
+namespace clgauge::test {
+namespace {
+
+/// Every case of a suite on one device, each with the value 100.
+Results flat_run(const std::string& backend = "opencl", const std::string& suite = "standard") {
+  Results results{.complete = true,
+                  .run = {.suite = suite},
+                  .devices = {{.id = "d", .backend = backend, .name = "Card"}}};
+  for (const Case& which : plan_cases(load_suite(suite), {})) {
+    if (!runs_on(which, backend)) continue;
+    Result& result = results.results.emplace_back();
+    result.device = "d";
+    result.which = which;
+    result.status = Status::ok;
+    result.higher_is_better = find_benchmark(which.benchmark)->unit.higher_is_better;
+    result.rounds = {{.value = 100}};
+  }
+  return results;
+}
+
+Scores scores_after(const std::function<void(Result&)>& change, Results results = flat_run(),
+                    const Results& reference = flat_run()) {
+  std::ranges::for_each(results.results, change);
+  return score(Survey(results).subjects().at(0), Survey(reference));
+}
+
+void speed_up(Result& result, double factor) {
+  result.rounds[0].value *= result.higher_is_better ? factor : 1 / factor;
+}
+auto about(double value) { return doctest::Approx(value); }
+double of(const std::map<std::string, Score>& scores, const std::string& name) {
+  return scores.at(name).value.value_or(-1);
+}
+
+}  // namespace
+
+TEST_CASE("the reference scores 1000 and twice its speed scores 2000 in times as in rates") {
+  const Scores doubled = scores_after([](Result& result) { speed_up(result, 2); });
+  CHECK(doubled.of_fields.size() == 15);
+  for (const auto& [name, score] : doubled.of_fields) CHECK(score.value.value_or(0) == about(2000));
+  for (const char* name : {"overall", "memory", "throughput", "compute"})
+    CHECK(of(doubled.summaries, name) == about(2000));
+
+  for (const char* suite : {"standard", "quick"}) {
+    const Survey reference(load_results(source_dir() / "data/reference" / (suite + std::string(".json"))));
+    CHECK(of(score(reference.subjects().at(0), reference).summaries, "overall") == about(1000));
+  }
+}
+
+TEST_CASE("a benchmark counts once however many cases it has and libraries and other sizes do not count") {
+  const Results full = flat_run("opencl", "full");
+  const Scores swept = scores_after(
+      [](Result& result) { speed_up(result, result.which.benchmark == "transfer.h2d" ? 8 : 1); }, full, full);
+  CHECK(of(swept.of_fields, "transfer") == about(2000));
+
+  const Scores unmoved = scores_after([](Result& result) {
+    if (result.which.benchmark == "math.reduce") result.which.params["n"] = 5;
+    if (result.which.benchmark == "math.dct8x8") ++result.revision;
+    if (result.which.benchmark == "math.transpose") result.which.params["TILE"] = 8;
+    if (result.which.category() == "math" &&
+        (result.which.variant != "portable" || result.which.benchmark != "math.gemm") &&
+        result.which.benchmark != "math.vector_add") {
+      speed_up(result, 10);
+    }
+  });
+  CHECK(of(unmoved.of_fields, "math") == about(1000));
+  CHECK(unmoved.of_fields.at("math").cases == 3);
+  CHECK(unmoved.of_fields.at("math").reference_cases == 6);
+}
+
+TEST_CASE("a device without fp64 is neither flattered nor zeroed") {
+  const Scores scores = scores_after([](Result& result) {
+    if (Row{result.which}.field() == "fp64") result.status = Status::unsupported;
+  });
+  CHECK_FALSE(scores.of_fields.at("fp64").value);
+  CHECK(of(scores.summaries, "overall") == about(1000));
+  CHECK(scores.summaries.at("overall").cases == scores.summaries.at("overall").reference_cases);
+}
+
+TEST_CASE("a wrong result withholds the scores that it belongs to and no others") {
+  const auto spoil = [](Result& result) {
+    if (result.which.benchmark == "crypto.sha1" || result.which.variant == "clfft")
+      result.status = Status::wrong;
+  };
+  const Scores scores = scores_after(spoil);
+  for (const Score& score :
+       {scores.of_fields.at("crypto"), scores.summaries.at("throughput"), scores.summaries.at("overall")}) {
+    CHECK((score.withheld && !score.value));
+  }
+  CHECK(of(scores.summaries, "compute") == about(1000));
+
+  Results results = flat_run();
+  std::ranges::for_each(results.results, spoil);
+  CHECK_CONTAINS(document_text(closing_words(results), {}), "withheld");
+}
+
+TEST_CASE("the C references are scored against the portable kernels whatever their threads") {
+  const Scores scores = scores_after(
+      [](Result& result) {
+        result.which.params["threads"] = 77;
+        speed_up(result, 0.5);
+      },
+      flat_run("cpu"));
+  CHECK(of(scores.summaries, "compute") == about(500));
+  CHECK(scores.of_fields.at("string").cases == 4);
+}
+
+}  // namespace clgauge::test
