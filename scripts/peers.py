@@ -73,9 +73,9 @@ def clpeak(device: Json, test: str) -> float | None:
 
 def hashcat_sha1(device: Json) -> float | None:
     """G compressions a second in PBKDF2-HMAC-SHA1, whose benchmark does two for each of 1000 iterations."""
-    output = output_on(device, ["hashcat", "--benchmark", "--hash-type=12000", "--machine-readable", "--quiet", "--force",
-                                "--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types=1,2,3",
-                                f"--backend-devices={device['index_in_driver'] + 1}"])
+    command = ["hashcat", "--benchmark", "--hash-type=12000", "--machine-readable", "--quiet", "--force"]
+    command += ["--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types=1,2,3"]
+    output = output_on(device, [*command, f"--backend-devices={device['index_in_driver'] + 1}"])
     speed = re.search(r"^\d+:12000:.*:(\d+)$", output, re.M)
     return int(speed[1]) * 2000 / 1e9 if speed else None
 
@@ -158,7 +158,8 @@ def gpu_rows(run: Run, device: Json, cuda: str) -> Iterator[Row]:
         yield library("math.reduce", cuda, "cub", 0.93, 1.0, type=precision)
         yield row("math.dct8x8", "our copy", run.value(opencl, "memory.copy"), 0.7, 0.9, type=precision)
     for content in ("photo-like", "flat"):
-        yield replace(row("image.histogram", "our read", read and read / 4, 0.7, 0.9, content=content), target="math.dct8x8")
+        histogram = row("image.histogram", "our read", read and read / 4, 0.7, 0.9, content=content)
+        yield replace(histogram, target="math.dct8x8")
     for size in (3, 5):
         yield library("image.convolve", cuda, "npp", 1.0, 2.0, size=size)
     yield library("image.resize", cuda, "npp", 1.0, 1.7, scale=2)
@@ -213,7 +214,8 @@ def print_rows(rows: list[Row]) -> bool:
         goals[row.target or row.case] = goals.get(row.target or row.case, True) and ratio >= row.goal
         marks = " ".join(f"{mark:>6.2f}" if mark else " " * 6 for mark in (row.floor, row.goal))
         remark = "  below the floor" if ratio < row.floor else "  short of the goal" if ratio < row.goal else ""
-        print(f"{row.case:<{width}} {row.ours:>10.5g}  {row.peer:<11} {row.theirs:>10.5g} {ratio:>6.3f} {marks}{remark}")
+        figures = f"{row.ours:>10.5g}  {row.peer:<11} {row.theirs:>10.5g} {ratio:>6.3f}"
+        print(f"{row.case:<{width}} {figures} {marks}{remark}")
     print(f"{sum(goals.values())} of the {len(goals)} measured goals are met.")
     return holds
 

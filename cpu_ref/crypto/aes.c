@@ -35,7 +35,7 @@ static inline uint32_t substituted(const uint32_t* table, uint32_t w0, uint32_t 
 int ref_aes_expand(uint32_t round_keys[ref_aes_most_key_words], const uint8_t* key, size_t key_bytes) {
   uint32_t table[256];
   ref_aes_table(table);
-  const size_t words = key_bytes / 4;
+  const size_t words = key_bytes == 32 ? 8 : 4;
   uint8_t round_constant = 1;
   for (size_t i = 0; i < words; ++i) round_keys[i] = word_at(key + 4 * i);
   for (size_t i = words; i < 4 * (words + 7); ++i) {

@@ -41,7 +41,7 @@ const annotations = {
           }
           ctx.stroke();
         }
-        if (bars) ctx.fillText(figureText(point.y), high + 5, mark.y);
+        if (bars) ctx.fillText(figureText(point.y), Math.max(high, mark.base) + 5, mark.y);
         if (point.label) ctx.fillText(point.label, mark.x + 7, mark.y + 7);
       });
     });
@@ -70,8 +70,9 @@ const inLines = (text, width) => text.match(new RegExp(`\\S.{0,${width}}(?=\\s|$
 
 function barsOf(spec, colours, width) {
   const values = scaleOf(spec.valueLabel, spec.logValue);
-  const least = Math.min(...spec.series.flatMap((series) => series.points.map((point) => point.y)));
-  if (spec.logValue) values.min = 10 ** Math.floor(Math.log10(least * 0.7));
+  const least = Math.min(spec.base ?? Infinity, ...spec.series.flatMap((series) => series.points.map((point) => point.y)));
+  if (spec.logValue) values.min = least === spec.base ? least : 10 ** Math.floor(Math.log10(least * 0.7));
+  values.suggestedMax = spec.base ?? undefined;
   return {
     type: 'bar',
     data: {
@@ -79,7 +80,7 @@ function barsOf(spec, colours, width) {
       datasets: spec.series.map((series) => {
         const points = spec.rows.map((_, row) => series.points.find((point) => point.x === row));
         return {label: series.name, points, data: points.map((point) => point?.y ?? null), maxBarThickness: 15,
-          backgroundColor: colours[series.colour % colours.length]};
+          base: spec.base ?? undefined, backgroundColor: colours[series.colour % colours.length]};
       }),
     },
     options: {indexAxis: 'y', skipNull: true, layout: {padding: {right: 52}},
@@ -89,7 +90,7 @@ function barsOf(spec, colours, width) {
 
 function curvesOf(spec, colours) {
   const xs = [...new Set(spec.series.flatMap((series) => series.points.map((point) => point.x)))].sort((a, b) => a - b);
-  const scattered = spec.series.some((series) => !series.joined && series.points.some((point) => point.label));
+  const scattered = spec.series.some((series) => !series.joined);
   const x = scaleOf(spec.xLabel, spec.logX, scattered ? null : xs, spec.xInBytes);
   const named = spec.xNames.length > 0;
   if (named) x.ticks.callback = (value) => spec.xNames[value];
@@ -124,10 +125,11 @@ function draw(figure) {
   const config = (spec.rows.length > 0 ? barsOf : curvesOf)(spec, setting('--series').split(/\s+/), width);
   const legendLines = Math.ceil(spec.series.reduce((sum, series) => sum + 7 * series.name.length + 40, 0) / width);
   const lines = Math.max(0, ...(config.data.labels ?? []).map((label) => label.length));
-  const plot = spec.rows.length > 0 ? spec.rows.length * Math.max(16 * spec.series.length + 14, 15 * lines + 6) : 260;
+  const bars = Math.max(...spec.rows.map((_, row) => config.data.datasets.filter((set) => set.points[row]).length));
+  const plot = spec.rows.length > 0 ? spec.rows.length * Math.max(18 * bars + 12, 15 * lines + 6) : 260;
   box.style.height = `${plot + 22 * legendLines + 66}px`;
   Object.assign(config.options, {animation: false, maintainAspectRatio: false,
-    plugins: {legend: {align: 'start', labels: {usePointStyle: true, boxWidth: 8, boxHeight: 8}}}});
+    plugins: {legend: {align: 'start', labels: {usePointStyle: true, boxWidth: 8, boxHeight: 8, filter: (item) => item.text}}}});
   new Chart(canvas, {...config, plugins: [annotations]});
 }
 

@@ -30,6 +30,7 @@ Order pass_on(Order order) {
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
     if (waiting.elapsed() > Seconds{0.02}) std::this_thread::sleep_for(std::chrono::microseconds{100});
   }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   return order;
 }
 

@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <fstream>
-#include <optional>
 
 namespace clgauge::os {
 namespace fs = std::filesystem;
@@ -27,11 +26,12 @@ std::string first_word(const fs::path& file) {
   return word;
 }
 
-std::optional<double> first_number(const fs::path& pattern) {
+/// 0 if there is none.
+double first_number(const fs::path& pattern) {
   for (const auto& file : matching(pattern)) {
     if (double number = 0; std::ifstream(file) >> number) return number;
   }
-  return std::nullopt;
+  return 0;
 }
 
 struct Sensor {
@@ -80,8 +80,8 @@ SensorReading read_sensors(const std::string& pci_address, const fs::path& root)
   const fs::path card = root / "sys/bus/pci/devices" / pci_address;
   SensorReading reading;
   for (const auto& [name, file, scale] : sensors) {
-    if (const auto number = first_number(card / file); number > 0)
-      reading.values.emplace(name, *number * scale);
+    if (const double number = first_number(card / file); number > 0)
+      reading.values.emplace(name, number * scale);
   }
   // The link's speed is in GT/s: 2.5, 5, 8, and from there on doubling.
   if (const auto link = reading.values.find("pcie_generation"); link != reading.values.end()) {

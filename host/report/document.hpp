@@ -41,7 +41,7 @@ struct Chart {
     std::string label;
   };
   struct Series {
-    std::string name;
+    std::string name;  ///< If empty, it is not in the legend.
     size_t colour = 0;
     size_t pattern = 0;  ///< Tells series of one colour apart.
     bool joined = true;
@@ -56,6 +56,7 @@ struct Chart {
   std::vector<std::string> x_names;  ///< If not empty, x is an index in it.
   bool log_x = false;
   bool log_value = false;
+  std::optional<double> base;  ///< Where bars begin, if not at the end of the scale.
   bool x_in_bytes = false;
   std::vector<Series> series;
 };

@@ -35,6 +35,7 @@ void fields(const JsonOut& out, const Chart& chart) {
   out.required("xNames", chart.x_names);
   out.required("logX", chart.log_x);
   out.required("logValue", chart.log_value);
+  out.required("base", chart.base);
   out.required("xInBytes", chart.x_in_bytes);
   out.required("series", chart.series);
 }

@@ -66,7 +66,7 @@ const Registration registration{
                   .summary = "Non-local means, with a 7 x 7 patch in a 15 x 15 window",
                   .variants = {{.name = "naive"}},
                   .smoke = {"width=5 height=3"},
-                  .quick = {"width=160 height=90"},
+                  .quick = {"width=96 height=54"},
                   .body = denoise},
                  1920, 1080)};
 

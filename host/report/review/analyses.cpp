@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -35,13 +36,12 @@ Chart bars_of(const Table& table, const std::vector<size_t>& colours, std::strin
   return chart;
 }
 
-bool is_standard(const Case& which) {
-  static const std::set<Case> problems = [] {
-    std::set<Case> all;
-    for (const Case& planned : plan_cases(load_suite("standard"), {})) all.insert(problem_of(planned));
-    return all;
-  }();
-  return problems.contains(problem_of(which));
+bool is_in_suite(const Case& which, const std::string& suite) {
+  static std::map<std::string, std::set<Case>> problems;
+  if (!problems.contains(suite)) {
+    for (const Case& planned : plan_cases(load_suite(suite), {})) problems[suite].insert(problem_of(planned));
+  }
+  return problems.at(suite).contains(problem_of(which));
 }
 
 /// The plain rows, without those of sweeps, which have their own charts.
@@ -53,7 +53,7 @@ std::set<Row> main_rows(const Subject& subject) {
   std::set<Row> rows;
   for (const auto& [benchmark, some] : by_benchmark) {
     std::ranges::copy_if(some, std::inserter(rows, rows.end()), [&, few = some.size() <= 3](const Row& row) {
-      return few || is_standard(row.which);
+      return few || is_in_suite(row.which, subject.main_suite());
     });
   }
   return rows;
@@ -196,6 +196,7 @@ Section speed_up_section(const Survey& survey) {
     Chart chart = bars_of(*table, colours,
                           table == &by_field ? "By category" : std::exchange(table->caption, ""), "speed-up");
     chart.log_value = true;
+    chart.base = 1;
     section.add(chart);
     section.add(*table);
   }
@@ -210,6 +211,7 @@ Section roofline_section(const Survey& survey) {
               .log_value = true};
   Table table{.heading = {{"device"}, {"case"}, {"FLOP/byte"}, {"GFLOP/s"}, {"of the roof"}},
               .text_columns = 2};
+  std::set<long> labelled;  // Marks that lie above each other share a label.
   for (const Subject& subject : survey.subjects()) {
     double flops = 0;
     double bytes = 0;
@@ -221,26 +223,26 @@ Section roofline_section(const Survey& survey) {
         bytes = std::max(bytes, speed);
     }
     if (flops == 0 || bytes == 0 || subject.number >= most_charted) continue;
-    Chart::Series marks{subject.label, subject.number, 0, false};
+    Chart::Series marks{"", subject.number, 0, false};
     for (const Row& row : rows) {
       const Round& round = subject.measured(row)->rounds.front();
       const bool counts_flops = subject.measured(row)->unit == units::gigaflops.name && round.iterations == 0;
       if (!counts_flops || row.field() == "fp64" || round.bytes == 0 || !round.parts.empty()) continue;
       const double intensity = round.work / round.bytes;
       const double speed = subject.measured(row)->speed();
-      marks.points.push_back(
-          {.x = intensity, .y = speed, .label = chart.series.empty() ? row.which.benchmark : ""});
+      marks.points.push_back({.x = intensity,
+                              .y = speed,
+                              .label = labelled.insert(std::lround(4 * std::log2(intensity))).second
+                                           ? row.which.benchmark
+                                           : ""});
       table.rows.push_back({{subject.label},
                             {label(row.which)},
                             {figure(intensity)},
                             {figure(speed), Tint::none, "", speed},
                             {fmt::format("{:.0f}%", 100 * speed / std::min(flops, intensity * bytes))}});
     }
-    chart.series.push_back({subject.label + ", roof",
-                            subject.number,
-                            0,
-                            true,
-                            {{0.25, bytes / 4}, {flops / bytes, flops}, {4096, flops}}});
+    chart.series.push_back(
+        {subject.label, subject.number, 0, true, {{0.25, bytes / 4}, {flops / bytes, flops}, {4096, flops}}});
     chart.series.push_back(marks);
   }
   Section section{"Roofline"};

@@ -168,22 +168,37 @@ class Figures {
   }
 
   void add_bars() {
-    Chart chart{.value_label = unit_};
-    for (const Subject& subject : survey_->subjects()) {
-      if (subject.number < most_charted) chart.series.push_back({subject.label, subject.number});
-    }
+    const auto is_charted = [](const auto& entry) {
+      return entry.first < most_charted && entry.second->speed() > 0;
+    };
+    std::map<Case, std::vector<Row>> by_problem;
+    size_t count = 0;
     for (const auto& [row, results] : *rows_) {
       const auto is_new = [&](const auto& entry) {
-        return entry.first < most_charted && entry.second->speed() > 0 && !shown_.contains(entry.second);
+        return is_charted(entry) && !shown_.contains(entry.second);
       };
       if (std::ranges::none_of(results, is_new)) continue;
-      for (const auto& [number, result] : results) {
-        if (number < most_charted && result->speed() > 0)
-          chart.series[number].points.push_back(point_of(static_cast<double>(chart.rows.size()), *result));
-      }
-      chart.rows.push_back(name_of(row));
+      by_problem[problem_of(row.which)].push_back(row);
+      ++count;
     }
-    section_.add(chart);
+    // Among many rows, the variants of one problem get a scale of their own.
+    std::map<Case, Chart> charts;
+    for (const auto& [problem, rows] : by_problem) {
+      Chart& chart = charts[count > 6 && rows.size() > 1 ? problem : Case{}];
+      chart.value_label = unit_;
+      while (chart.series.size() < std::min(survey_->subjects().size(), most_charted)) {
+        chart.series.push_back({survey_->subjects()[chart.series.size()].label, chart.series.size()});
+      }
+      for (const Row& row : rows) {
+        for (const auto& entry : rows_->at(row)) {
+          if (is_charted(entry))
+            chart.series[entry.first].points.push_back(
+                point_of(static_cast<double>(chart.rows.size()), *entry.second));
+        }
+        chart.rows.push_back(name_of(row));
+      }
+    }
+    for (const auto& [problem, chart] : charts) section_.add(chart);
   }
 
   void add_table() {
@@ -205,7 +220,7 @@ class Figures {
     }
     section_.add(table);
     if (!remarks.empty())
-      section_.say("Of some of these: " + join({remarks.begin(), remarks.end()}, "; ") + ".", Tint::dim);
+      section_.say("Notes: " + join({remarks.begin(), remarks.end()}, "; ") + ".", Tint::dim);
   }
 
   const Survey* survey_;

@@ -28,13 +28,13 @@ Document closing_words(const Results& results) {
   const Survey survey(results);
   Document document;
   document.add(load_section(survey));
+  document.add(scores_section(survey));
   for (Section& study : study_sections(survey)) {
     std::erase_if(study.blocks, [](const auto& block) {
       return !std::holds_alternative<Paragraph>(block) || std::get<Paragraph>(block).tint == Tint::dim;
     });
     document.add(std::move(study));
   }
-  if (!survey.subjects().empty()) document.add(scores_section(survey));
   // The tables above know the devices by their ids.
   for (Section& section : document.sections) {
     for (auto& block : section.blocks) {

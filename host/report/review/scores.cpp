@@ -49,15 +49,10 @@ Table::Cell cell_of(const std::map<std::string, Score>& scores, const std::strin
 /// The reference runs, which are read when they are first needed.
 class References {
  public:
-  /// `smoke` is too small to time, and `quick` has sizes of its own.
+  /// `smoke` is too small to time.
   Scores score_of(const Subject& subject) {
-    const auto only = [&](const char* suite) {
-      return std::ranges::count(subject.suites, suite) == std::ssize(subject.suites);
-    };
-    if (only("smoke")) return {};
-    const bool quick = std::ranges::count(subject.suites, "quick") > 0 &&
-                       std::ranges::count(subject.suites, "standard") == 0;
-    const std::string suite = quick ? "quick" : "standard";
+    if (subject.suites == std::vector<std::string>{"smoke"}) return {};
+    const std::string suite = subject.main_suite();
     if (!runs_.contains(suite))
       runs_.try_emplace(suite, load_results(paths::data() / "reference" / (suite + ".json")));
     return score(subject, runs_.at(suite));
@@ -173,11 +168,10 @@ Section scores_section(const Survey& survey) {
   for (const auto& field : other_fields) add_row(field, false, field);
 
   Section section{"Scores"};
-  if (table.rows.empty()) {
-    section.say("There are none: scores rest on the portable cases of the standard or the quick suite.",
-                Tint::dim);
-    return section;
-  }
+  if (table.rows.empty()) return section;
+  // Bars on different scales must not stand side by side.
+  std::erase_if(chart.series,
+                [&](const Chart::Series& series) { return all[series.colour].suite != all[0].suite; });
   section.add(chart);
   section.add(table);
   add_remarks(section, survey, all);

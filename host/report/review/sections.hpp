@@ -27,7 +27,7 @@ std::vector<Section> benchmark_sections(const Survey& survey);
 
 /// All of them, in order.
 Document review(const Survey& survey);
-/// What `run` ends with: the studies' answers and the scores.
+/// What `run` ends with: the scores and the studies' answers.
 Document closing_words(const Results& results);
 /// A line for each result, with a column for each axis.
 std::string survey_csv(const Survey& survey);

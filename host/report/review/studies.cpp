@@ -34,13 +34,13 @@ std::vector<const Result*> measured_of(const Subject& subject, std::string_view 
   return found;
 }
 
-/// All of a case's settings, the usual ones too.
-std::string settings_text(const Case& which) {
+/// A case's settings, the usual ones too, but for those that are as in `known`.
+std::string settings_text(const Case& which, const Case& known = {}) {
   std::vector<std::string> words;
   const Case problem = problem_of(which);
   for (const auto& [name, value] : which.params) {
     const auto* whole = std::get_if<int64_t>(&value);
-    if (!problem.params.contains(name))
+    if (!problem.params.contains(name) && !has(known, name, value))
       words.push_back(name + "=" +
                       (name == "chunk" && whole != nullptr ? bytes_text(*whole) : to_string(value)));
   }
@@ -56,7 +56,8 @@ std::string best_settings_text(const Subject& subject, std::vector<const Result*
   const Result& best = *results.front();
   std::vector<std::string> level;
   for (const Result* other : std::span{results}.subspan(1)) {
-    if (point_of(0, *other).high >= point_of(0, best).low) level.push_back(settings_text(other->which));
+    if (point_of(0, *other).high >= point_of(0, best).low)
+      level.push_back(settings_text(other->which, best.which));
   }
   const std::string within = best.rounds.size() < 2 ? "One round does not show the noise."
                              : level.empty()        ? "No other setting is within its noise."
@@ -108,6 +109,32 @@ std::optional<double> moving_share(const Result& result) {
   return shares.empty() ? std::nullopt : std::optional{median(shares)};
 }
 
+/// The fastest plan of FFTW on one thread, for each problem.
+std::map<Case, double> serial_speeds(const Subject* cpu) {
+  std::map<Case, double> speeds;
+  for (const Result* result : cpu != nullptr ? measured_of(*cpu, "fft.2d") : std::vector<const Result*>{}) {
+    if (result->which.variant != "fftw" || !has(result->which, "threads", 1)) continue;
+    double& best = speeds[problem_of(result->which)];
+    best = std::max(best, result->speed());
+  }
+  return speeds;
+}
+
+Table::Row fft_row(const Subject& subject, const std::string& way, const Result& result, double serial) {
+  Case total = result.which;
+  total.params["timing"] = "total";
+  const auto found = subject.results.find(total);
+  const Result* with = found != subject.results.end() && found->second.speed() > 0 ? &found->second : nullptr;
+  const auto share = moving_share(with != nullptr ? *with : result);
+  const auto& cold_start = result.rounds.front().cold_start;
+  return {{way},
+          {fmt::format("{}", number(total, "n"))},
+          {times_text(result.speed() / serial), Tint::none, "", result.speed() / serial},
+          {with != nullptr ? times_text(with->speed() / serial) : ""},
+          {share ? fmt::format("{:.0f}%", 100 * *share) : ""},
+          {cold_start.contains("plan") ? figure(1000 * cold_start.at("plan")) : ""}};
+}
+
 Section fft_study(const Survey& survey) {
   Section section{"Study: how much faster than serial FFTW?"};
   Chart chart{.title = "fft.2d without transfers",
@@ -115,65 +142,41 @@ Section fft_study(const Survey& survey) {
               .x_label = "n",
               .log_x = true,
               .log_value = true};
-  Table table{.heading = {{"device"},
-                          {"variant"},
-                          {"n"},
-                          {"speed-up"},
-                          {"with transfers"},
-                          {"spent moving data"},
-                          {"planning, ms"}},
-              .text_columns = 2};
+  std::vector<Table> tables;
   for (const Subject& subject : survey.subjects()) {
-    const Subject* cpu = survey.cpu_of(subject);
-    if (cpu == nullptr) continue;
-    std::map<Case, double> serial;
-    for (const Result* result : measured_of(*cpu, "fft.2d")) {
-      if (result->which.variant != "fftw" || !has(result->which, "threads", 1)) continue;
-      double& best = serial[problem_of(result->which)];
-      best = std::max(best, result->speed());
-    }
+    const auto serial = serial_speeds(survey.cpu_of(subject));
     std::map<std::string, std::vector<const Result*>> by_way;
     for (const Result* result : measured_of(subject, "fft.2d")) {
       if (serial.contains(problem_of(result->which)) && has(result->which, "timing", "kernel")) {
         by_way[trimmed(result->which.variant + " " + settings_text(result->which))].push_back(result);
       }
     }
-    std::optional<Table::Row> best;
-    for (size_t pattern = 0; const auto& [way, results] : by_way) {
-      Chart::Series series{way + " on " + subject.label, subject.number, pattern++};
+    std::erase_if(by_way, [](const auto& way) { return way.second.size() < 2; });
+    if (by_way.empty()) continue;
+
+    Table table{
+        .heading =
+            {{"variant"}, {"n"}, {"speed-up"}, {"with transfers"}, {"spent moving data"}, {"planning, ms"}},
+        .caption = subject.label};
+    for (const auto& [way, results] : by_way) {
+      Chart::Series series{way + " on " + subject.device.id, chart.series.size(), tables.size()};
       for (const Result* result : results) {
         const double mark = serial.at(problem_of(result->which));
-        Case total = result->which;
-        total.params["timing"] = "total";
-        const Result* with = subject.results.contains(total) && subject.results.at(total).speed() > 0
-                                 ? &subject.results.at(total)
-                                 : nullptr;
-        const auto share = moving_share(with != nullptr ? *with : *result);
-        const auto& cold_start = result->rounds.front().cold_start;
-        series.points.push_back({number(total, "n"), result->speed() / mark});
-        const Table::Row& row = table.rows.emplace_back(
-            Table::Row{{subject.label},
-                       {way},
-                       {to_string(number_value(number(total, "n")))},
-                       {times_text(result->speed() / mark), Tint::none, "", result->speed() / mark},
-                       {with != nullptr ? times_text(with->speed() / mark) : ""},
-                       {share ? fmt::format("{:.0f}%", 100 * *share) : ""},
-                       {cold_start.contains("plan") ? figure(1000 * cold_start.at("plan")) : ""}});
-        if (!best || row[3].value > (*best)[3].value) best = row;
+        series.points.push_back({number(result->which, "n"), result->speed() / mark});
+        table.rows.push_back(fft_row(subject, way, *result, mark));
       }
       if (subject.number < most_charted) chart.series.push_back(series);
     }
-    if (!best) continue;
-    const Table::Row& row = *best;
-    section.say(fmt::format(
-        "{} reaches {} serial FFTW, with {} at n = {}{}.", subject.label, row[3].text, row[1].text,
-        row[2].text,
-        row[4].text.empty() ? ""
-                            : fmt::format("; with transfers it is {}, and {} of the time goes to moving data",
-                                          row[4].text, row[5].text)));
+    const Table::Row best =
+        std::ranges::max(table.rows, {}, [](const Table::Row& row) { return row[2].value; });
+    const std::string moving = fmt::format(
+        "; with transfers it is {}, and {} of the time goes to moving data", best[3].text, best[4].text);
+    section.say(fmt::format("{} reaches {} serial FFTW, with {} at n = {}{}.", subject.label, best[2].text,
+                            best[0].text, best[1].text, best[3].text.empty() ? "" : moving));
+    tables.push_back(table);
   }
   section.add(chart);
-  section.add(table);
+  for (const Table& table : tables) section.add(table);
   finish(section,
          "cuFFT and MPI at 30 to 80 times serial FFTW, and cuFFT with far less communication (2010).");
   return section;

@@ -16,18 +16,19 @@ namespace {
 bool depends_on_cores(const std::string& axis) { return axis == "threads" || axis == "ranks"; }
 
 void make_rows(Subject& subject) {
-  std::map<std::array<std::string, 3>, Value> most;
+  const auto way_of = [](const Case& which) {
+    return Case{which.benchmark, which.variant, problem_of(which).params};
+  };
+  std::map<Case, Params> most;
   for (const auto& [which, result] : subject.results) {
-    for (const auto& [axis, value] : which.params) {
-      Value& known = most.try_emplace({which.benchmark, which.variant, axis}, value).first->second;
-      known = std::max(known, value);
-    }
+    Params& known = most[way_of(which)];
+    for (const auto& [axis, value] : which.params) known[axis] = std::max(known[axis], value);
   }
   for (const auto& [which, result] : subject.results) {
     Case row = which;
-    std::erase_if(row.params, [&, &full = which](const auto& param) {
-      return depends_on_cores(param.first) &&
-             param.second == most.at({full.benchmark, full.variant, param.first});
+    const Params& largest = most.at(way_of(which));
+    std::erase_if(row.params, [&](const auto& param) {
+      return depends_on_cores(param.first) && param.second == largest.at(param.first);
     });
     const Benchmark* benchmark = find_benchmark(which.benchmark);
     const Variant* variant = benchmark != nullptr ? benchmark->find_variant(which.variant) : nullptr;
@@ -72,6 +73,15 @@ std::string key_of(size_t number) {
 
 }  // namespace
 
+bool Row::operator<(const Row& other) const {
+  const auto key = [](const Row& row) {
+    const Case& its = row.which;
+    return std::tuple<const std::string&, const Params&, bool, const std::string&, int>{
+        its.benchmark, its.params, its.variant != "portable", its.variant, row.revision};
+  };
+  return key(*this) < key(other);
+}
+
 bool Row::is_plain() const { return which.variant == "portable" && which.params == problem_of(which).params; }
 
 std::string Row::field() const {
@@ -82,6 +92,11 @@ std::string Row::field() const {
 const Result* Subject::measured(const Row& row) const {
   const auto found = rows.find(row);
   return found != rows.end() && found->second->speed() > 0 ? found->second : nullptr;
+}
+
+std::string Subject::main_suite() const {
+  const auto ran = [&](const char* suite) { return std::ranges::count(suites, suite) > 0; };
+  return ran("quick") && !ran("standard") && !ran("full") ? "quick" : "standard";
 }
 
 void Survey::add(const Results& results) {
@@ -126,13 +141,18 @@ void Survey::finish() {
   make_labels(subjects_);
   for (Subject& subject : subjects_) {
     make_rows(subject);
-    if (subject.device.backend == "cpu") cpu_by_host_.emplace(subject.run.host, &subject);
+    if (subject.device.backend != "cpu") continue;
+    for (const auto& started : {subject.run.started, std::string{}})
+      cpus_.try_emplace({subject.run.host, subject.run.cpu, started}, &subject);
   }
 }
 
 const Subject* Survey::cpu_of(const Subject& subject) const {
-  const auto found = cpu_by_host_.find(subject.run.host);
-  return found == cpu_by_host_.end() ? nullptr : found->second;
+  for (const auto& started : {subject.run.started, std::string{}}) {
+    const auto found = cpus_.find({subject.run.host, subject.run.cpu, started});
+    if (found != cpus_.end()) return found->second;
+  }
+  return nullptr;
 }
 
 void BalancedMean::add(const std::string& benchmark, double ratio) {

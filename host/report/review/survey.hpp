@@ -18,9 +18,8 @@ struct Row {
   Case which;
   int revision = 1;
 
-  bool operator<(const Row& other) const {
-    return std::tie(which, revision) < std::tie(other.which, other.revision);
-  }
+  /// `portable` comes before the other variants of its params.
+  bool operator<(const Row& other) const;
   /// Whether it is a benchmark's own kernel with its own settings, which is what scores and winners count.
   bool is_plain() const;
   /// Its category, or `fp64` if it is in double precision.
@@ -42,6 +41,8 @@ struct Subject {
 
   /// Null unless the row was measured and is right.
   const Result* measured(const Row& row) const;
+  /// The suite whose cases stand for it: `standard`, or `quick` if it ran only that.
+  std::string main_suite() const;
   Table::Cell heading() const { return {.text = label, .aside = key}; }
 };
 
@@ -61,13 +62,13 @@ class Survey {
   void finish();
 
   const std::deque<Subject>& subjects() const { return subjects_; }
-  /// `cpu:0` on the same host, or null.
+  /// `cpu:0` of the same run, or else of another on the same host; or null.
   const Subject* cpu_of(const Subject& subject) const;
 
  private:
   std::deque<Subject> subjects_;
   std::map<std::string, size_t> latest_by_identity_;
-  std::map<std::string, const Subject*> cpu_by_host_;
+  std::map<std::array<std::string, 3>, const Subject*> cpus_;  ///< By host, CPU model, and start or else "".
 };
 
 /// More series than this cannot be told apart, so the later devices are in the tables only.
