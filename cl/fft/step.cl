@@ -15,6 +15,9 @@
 // GROUP    work-items in a group; a multiple of LENGTH / POINTS
 // ROOTS    entries in `roots`, which goes once round the unit circle; a multiple of N
 // INVERSE  1 for the inverse, which is the forward transform between two conjugations
+// CAREFUL  1 on CPU runtimes, to make local memory volatile. Without that, PoCL 7.1 gives wrong values when a
+// word is
+//          read, and overwritten after a barrier. GPUs would pay for it
 
 #include "fft/complex.h"
 #include "shared/literal.h"
@@ -27,6 +30,12 @@
 #define SLOT(point) (WHOLE_ROWS ? lane * PITCH + (point) + (point) / 32 : (point) * LINES + lane)
 // POINTS to the power of `pass`.
 #define POWER(pass) (1u << (pass) * (POINTS == 16 ? 4 : POINTS == 8 ? 3 : POINTS / 2))
+
+#if CAREFUL
+typedef volatile REAL Word;
+#else
+typedef REAL Word;
+#endif
 
 // z turned clockwise by k sixteenths of a turn, for k below 8.
 INLINE Complex turned(Complex z, uint k) {
@@ -76,7 +85,7 @@ __kernel GROUP_SIZE(GROUP, 1) void fft_step(__global Complex* restrict to,
                                             const __global Complex* restrict from,
                                             const __global Complex* restrict roots, uint lines) {
   // Real and imaginary parts take turns, which halves the room that a line needs.
-  __local REAL room[PASSES > 1 ? LINES * PITCH : 1];
+  __local Word room[PASSES > 1 ? LINES * PITCH : 1];
   const uint item = WHOLE_ROWS ? get_local_id(0) % ITEMS : get_local_id(0) / LINES;
   const uint lane = WHOLE_ROWS ? get_local_id(0) / ITEMS : get_local_id(0) % LINES;
   const uint wanted = get_group_id(0) * LINES + lane;

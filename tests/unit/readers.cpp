@@ -5,6 +5,8 @@
 #include "core/results_file.hpp"
 #include "core/text.hpp"
 #include "report/compare_writers.hpp"
+#include "report/fleet.hpp"
+#include "report/review/sections.hpp"
 #include "run/plan.hpp"
 #include "support/sandbox.hpp"
 
@@ -137,7 +139,7 @@ TEST_CASE("a mistake in a suite file is refused with its place") {
                  "Did you mean bytes?");
 }
 
-TEST_CASE("a results file with any one value replaced is refused or else compared in every format") {
+TEST_CASE("a results file with any one value replaced is refused or else compared and reported") {
   const Sandbox sandbox;
   const std::string good = os::read_file(released("results-v1.json"), 1);
   const Results other = load_results(released("results-v1.json"));
@@ -158,7 +160,12 @@ TEST_CASE("a results file with any one value replaced is refused or else compare
       const RunComparison comparison = compare_runs(other, changed, 3);
       const std::string printed = comparison_text(comparison, {}) + comparison_markdown(comparison) +
                                   comparison_json(comparison) + comparison_junit(comparison, true);
-      CHECK_MESSAGE(printed.find("nan") == std::string::npos, line);
+      const Survey survey(changed);
+      Fleet fleet;
+      for (const Results* results : {&other, &other, &changed}) fleet.add("", *results);
+      const std::string reported =
+          document_markdown(review(survey)) + survey_csv(survey) + fleet_json(fleet.judge(5));
+      CHECK_MESSAGE((printed + reported).find("nan") == std::string::npos, line);
     } catch (const InputError&) {
       ++refused;
     }

@@ -44,7 +44,8 @@ class Planner {
            {"PASSES", passes},
            {"APART", apart},
            {"GROUP", group},
-           {"ROOTS", fft_->n}});
+           {"ROOTS", fft_->n},
+           {"CAREFUL", run_->device().is_cpu() ? 1 : 0}});
       done *= length;
     }
   }

@@ -62,6 +62,20 @@ class References {
   std::map<std::string, Survey> runs_;
 };
 
+Chart chart_of(const Survey& survey, const std::vector<Scores>& all) {
+  Chart chart{.value_label = "score", .rows = {"overall", "memory", "throughput", "compute"}};
+  for (size_t number = 0; number < std::min(all.size(), most_charted); ++number) {
+    // Bars on different scales must not stand side by side.
+    if (all[number].suite != all[0].suite) continue;
+    Chart::Series& series = chart.series.emplace_back(Chart::Series{survey.subjects()[number].label, number});
+    for (size_t i = 0; i < chart.rows.size(); ++i) {
+      if (const auto value = cell_of(all[number].summaries, chart.rows[i]).value)
+        series.points.push_back({static_cast<double>(i), *value});
+    }
+  }
+  return chart;
+}
+
 void add_remarks(Section& section, const Survey& survey, const std::vector<Scores>& all) {
   std::set<std::string> references;
   bool partial = false;
@@ -133,19 +147,11 @@ Section scores_section(const Survey& survey) {
   References references;
   std::vector<Scores> all;
   Table table{.heading = {{"score"}}};
-  Chart chart{
-      .title = "Scores", .value_label = "score", .rows = {"overall", "memory", "throughput", "compute"}};
   std::set<std::string> other_fields;
   for (const Subject& subject : survey.subjects()) {
-    const Scores& scores = all.emplace_back(references.score_of(subject));
     table.heading.push_back(subject.heading());
-    for (const auto& [field, score] : scores.of_fields) other_fields.insert(field);
-    if (subject.number >= most_charted) continue;
-    Chart::Series& series = chart.series.emplace_back(Chart::Series{subject.label, subject.number});
-    for (size_t i = 0; i < chart.rows.size(); ++i) {
-      if (const auto value = cell_of(scores.summaries, chart.rows[i]).value)
-        series.points.push_back({static_cast<double>(i), *value});
-    }
+    for (const auto& [field, score] : all.emplace_back(references.score_of(subject)).of_fields)
+      other_fields.insert(field);
   }
 
   const auto add_row = [&](const std::string& name, bool is_summary, const std::string& shown) {
@@ -169,10 +175,7 @@ Section scores_section(const Survey& survey) {
 
   Section section{"Scores"};
   if (table.rows.empty()) return section;
-  // Bars on different scales must not stand side by side.
-  std::erase_if(chart.series,
-                [&](const Chart::Series& series) { return all[series.colour].suite != all[0].suite; });
-  section.add(chart);
+  section.add(chart_of(survey, all));
   section.add(table);
   add_remarks(section, survey, all);
   return section;
