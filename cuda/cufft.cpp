@@ -14,8 +14,9 @@ namespace {
 void require(cufftResult result, std::string_view call) {
   if (result == CUFFT_SUCCESS) return;
   const std::string message = fmt::format("{} failed with cuFFT's error {}", call, static_cast<int>(result));
-  if (result == CUFFT_INVALID_SIZE || result == CUFFT_NOT_SUPPORTED)
+  if (result == CUFFT_INVALID_SIZE || result == CUFFT_NOT_SUPPORTED) {
     throw Unsupported("cuFFT cannot do this length: " + message);
+  }
   throw DriverError(message);
 }
 

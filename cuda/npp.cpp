@@ -15,8 +15,9 @@ namespace {
 
 /// Positive codes are warnings.
 void require(NppStatus status, std::string_view call) {
-  if (status < NPP_SUCCESS)
+  if (status < NPP_SUCCESS) {
     throw DriverError(fmt::format("{} failed with NPP's error {}", call, static_cast<int>(status)));
+  }
 }
 
 os::Library part_of_npp(std::string_view part) {

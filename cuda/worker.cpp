@@ -76,8 +76,9 @@ class CudaBackend final : public Backend {
     check(started, "cuInit");
     int count = 0;
     check(cuDeviceGetCount(&count), "cuDeviceGetCount");
-    for (int index = 0; index < count; ++index)
+    for (int index = 0; index < count; ++index) {
       nvml::complete(infos_.emplace_back(info_of(device_at(index))));
+    }
     return infos_;
   }
   std::unique_ptr<Device> open(size_t index) override {

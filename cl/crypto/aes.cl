@@ -2,8 +2,8 @@
 //
 // ROUNDS  10 or 14
 // GROUP   work-items in a group
-// COPIES  copies of the table; a power of two. With as many as there are banks, no two neighbouring items
-// meet in one LANES   see shared/share.h
+// COPIES  copies of the table; a power of two. With one for each bank, neighbouring items never conflict
+// LANES   see shared/share.h
 
 #include "shared/share.h"
 

@@ -15,9 +15,8 @@
 // GROUP    work-items in a group; a multiple of LENGTH / POINTS
 // ROOTS    entries in `roots`, which goes once round the unit circle; a multiple of N
 // INVERSE  1 for the inverse, which is the forward transform between two conjugations
-// CAREFUL  1 on CPU runtimes, to make local memory volatile. Without that, PoCL 7.1 gives wrong values when a
-// word is
-//          read, and overwritten after a barrier. GPUs would pay for it
+// CAREFUL  1 on CPU runtimes, to make local memory volatile. Without that, PoCL 7.1 gives wrong values when
+//          a word is read, and overwritten after a barrier. GPUs would pay for it
 
 #include "fft/complex.h"
 #include "shared/literal.h"

@@ -19,8 +19,9 @@ REF_VECTORIZED static void compress(Lanes* restrict digest, Lanes* restrict bloc
   memcpy(w, block, 16 * sizeof(Lanes));
   for (int t = 16; t < 80; ++t) {
 #pragma omp simd
-    for (int i = 0; i < lanes; ++i)
+    for (int i = 0; i < lanes; ++i) {
       w[t][i] = rotated(w[t - 3][i] ^ w[t - 8][i] ^ w[t - 14][i] ^ w[t - 16][i], 1);
+    }
   }
 #pragma omp simd
   for (int i = 0; i < lanes; ++i) {

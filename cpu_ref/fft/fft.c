@@ -111,8 +111,9 @@ static Plan make_plan(size_t n) {
     points[(plan.padded - k) % plan.padded] = points[k];
   }
   const Points* spectrum = radix2(points, points + plan.padded, &plan);
-  for (size_t k = 0; k < plan.padded; ++k)
+  for (size_t k = 0; k < plan.padded; ++k) {
     plan.filter[k][0] = spectrum[k].re[0], plan.filter[k][1] = spectrum[k].im[0];
+  }
   free(points);
   return plan;
 }

@@ -65,8 +65,9 @@ static void resize_tile(uint8_t* to, size_t width, size_t height, RefPicture pic
     const int32_t first = taps_of(weights, y, height, picture.height, a);
     for (int i = 0; i < 4; ++i) {
       const size_t row = clamped(first + i, picture.height);
-      if (kept_rows[row % 4] != row)
+      if (kept_rows[row % 4] != row) {
         filter_across(kept[row % 4], picture.pixels + 4 * picture.width * row, &columns);
+      }
       kept_rows[row % 4] = row;
       lines[i] = kept[row % 4];
     }
@@ -77,7 +78,8 @@ static void resize_tile(uint8_t* to, size_t width, size_t height, RefPicture pic
 void ref_resize(uint8_t* to, size_t width, size_t height, RefPicture picture, double a) {
 #pragma omp parallel for collapse(2) schedule(static)
   for (size_t top = 0; top < height; top += tile_height) {
-    for (size_t left = 0; left < width; left += tile_width)
+    for (size_t left = 0; left < width; left += tile_width) {
       resize_tile(to, width, height, picture, a, left, top);
+    }
   }
 }

@@ -53,8 +53,9 @@ REF_VECTORIZED static void NAMED(tuned_block)(T* c, const T* a, const T* b, size
     for (size_t k = 0; k < depth; ++k) {
       const T* from = b + (first_k + k) * n;
       for (size_t first = 0; first < columns; first += PANEL) {
-        for (size_t j = 0; j < PANEL; ++j)
+        for (size_t j = 0; j < PANEL; ++j) {
           slab[first / PANEL][k][j] = first + j < columns ? from[first + j] : 0;
+        }
       }
     }
     for (size_t row = 0; row < rows; row += panel_rows) {

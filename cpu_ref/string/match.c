@@ -15,8 +15,9 @@ static size_t places_in(RefPiece piece, size_t length) {
 
 static uint64_t count_plain(const uint8_t* text, size_t places, const uint8_t* keyword, size_t length) {
   uint64_t count = 0;
-  for (size_t i = 0; i < places; ++i)
+  for (size_t i = 0; i < places; ++i) {
     count += text[i] == keyword[0] && memcmp(text + i, keyword, length) == 0;
+  }
   return count;
 }
 

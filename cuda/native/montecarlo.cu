@@ -85,8 +85,9 @@ template <class LaunchSome>
 void in_short_launches(RefSampling sampling, unsigned dims, const LaunchSome& launch_some) {
   const size_t slices = (sampling.samples + sampling.slice_samples - 1) / sampling.slice_samples;
   const size_t most = (size_t{1} << 33) / dims / sampling.slice_samples;
-  for (size_t first = 0; first < slices; first += most)
+  for (size_t first = 0; first < slices; first += most) {
     launch_some(first, std::min(most, slices - first) * block_threads);
+  }
 }
 
 }  // namespace

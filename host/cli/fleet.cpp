@@ -25,8 +25,9 @@ std::vector<fs::path> files_in(const std::vector<std::string>& names) {
       for (const auto& entry : fs::recursive_directory_iterator(name)) {
         // Copying from a Mac leaves a hidden twin beside each file.
         const std::string file = lower_case(entry.path().filename());
-        if (file.ends_with(".json") && !file.starts_with('.') && !entry.is_directory())
+        if (file.ends_with(".json") && !file.starts_with('.') && !entry.is_directory()) {
           all.insert(entry.path());
+        }
       }
     } catch (const fs::filesystem_error& error) {
       throw InputError(printable("cannot read " + name + ": " + error.code().message()));

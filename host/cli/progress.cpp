@@ -13,8 +13,9 @@ namespace clgauge {
 void Progress::expect(const Campaign& campaign, const std::string& side) {
   sides_[&campaign] = side;
   std::erase_if(tasks_, [&](const auto& task) { return task.second.side == side; });
-  for (const Result& result : campaign.results().results)
+  for (const Result& result : campaign.results().results) {
     tasks_[&result] = {side, campaign.rounds_left(result)};
+  }
 }
 
 void Progress::replanned(const Campaign& campaign) {

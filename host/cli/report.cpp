@@ -14,8 +14,9 @@ using Writer = std::string (*)(const Survey&);
 
 Writer writer_for(const std::filesystem::path& output) {
   const std::string extension = lower_case(output.extension());
-  if (extension == ".html" || extension == ".htm")
+  if (extension == ".html" || extension == ".htm") {
     return [](const Survey& survey) { return document_html(review(survey)); };
+  }
   if (extension == ".md") return [](const Survey& survey) { return document_markdown(review(survey)); };
   if (extension == ".csv") return survey_csv;
   throw InputError(printable("-o " + output.string() + ": a report's name ends in .html, .md or .csv"));

@@ -85,8 +85,9 @@ Exit run_command(const RunOptions& options) {
   }
   code = unless_lost(code, saved);
   if (code == Exit::ok || output == options.output.value_or(output) ||
-      !mpi::failing_ends_other_ranks(os::environment()))
+      !mpi::failing_ends_other_ranks(os::environment())) {
     return code;
+  }
   progress.say(
       fmt::format("Exit code 0 stands for {}, at which mpirun would kill the other ranks. `clgauge fleet` "
                   "gives the verdict.",

@@ -85,8 +85,9 @@ std::string Case::file_name(std::string_view device) const {
   const auto make_safe = [](std::string& text) {
     for (char& letter : text) {
       if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '.' && letter != '_' &&
-          letter != '=')
+          letter != '=') {
         letter = '-';
+      }
     }
   };
   make_safe(safe);

@@ -22,8 +22,9 @@ std::vector<Entry> load_entries() {
     root.at("entries").each_item([&](const JsonIn& item) {
       Entry& entry = entries.emplace_back();
       item.required("match", entry.patterns);
-      for (size_t i = 0; const char* name : {"fp16", "fp32", "fp64", "int32", "local", "memory"})
+      for (size_t i = 0; const char* name : {"fp16", "fp32", "fp64", "int32", "local", "memory"}) {
         item.optional(name, entry.figures.at(i++));
+      }
     });
   });
   return entries;

@@ -107,16 +107,18 @@ void Run::Measurement::sustain(const Sampler& sampler) {
   record(watch.stop());
   Sustained sustained{run_->benchmark_->unit.value(round_.work, seconds)};
   const auto power = round_.telemetry.find("power_watts");
-  if (power != round_.telemetry.end() && power->second > 0)
+  if (power != round_.telemetry.end() && power->second > 0) {
     sustained.work_per_joule = round_.work / seconds / power->second;
+  }
   round_.sustained = sustained;
 }
 
 void Run::Measurement::note_limit(size_t bytes_in_use) {
   const auto& bound = run_->bound_;
   if (!bound || with_transfers_ ||
-      (bound->peak == Peak::memory && bytes_in_use < cache_defeating_bytes / 4 * 3))
+      (bound->peak == Peak::memory && bytes_in_use < cache_defeating_bytes / 4 * 3)) {
     return;
+  }
   if (const auto peak = peak_of(run_->device(), bound->peak)) {
     run_->outcome_->limit = run_->benchmark_->unit.value(*peak * bound->work_each, 1);
   }
@@ -137,9 +139,10 @@ void Run::Measurement::time(size_t pieces, const std::function<void(Queue&, Slic
   const Sampler first_slice(device, [&] { launch_slice(0); }, false);
   round_.cold_start["first_launch"] = first_slice.once().count();
   // The last piece may launch a further kernel, which a driver may only now compile.
-  if (pieces > 1)
+  if (pieces > 1) {
     round_.cold_start["first_launch"] +=
         Sampler(device, [&] { launch_slice(pieces - 1); }, false).once().count();
+  }
   const size_t fitting =
       first_slice.calibrate(pieces, longest_slice, [&](size_t count) { slice_pieces = count; });
   slice_pieces = divide_up(pieces, divide_up(pieces, fitting));

@@ -143,8 +143,9 @@ void Run::require(bool condition, const std::string& reason) {
 }
 
 void Run::require_local(size_t bytes) const {
-  if (uses_kernels() && bytes > device().local_memory_bytes)
+  if (uses_kernels() && bytes > device().local_memory_bytes) {
     throw LocalMemoryTooLarge(bytes, device().local_memory_bytes);
+  }
 }
 
 const Iterations& Run::iterations(uint32_t limit) {

@@ -71,10 +71,12 @@ class BandShare final : public Share {
   fftw_plan make_plan(ptrdiff_t n, unsigned flags) const {
     const auto reals = [](const auto& array) { return reinterpret_cast<double*>(array->host()); };
     const auto pairs = [](const auto& array) { return reinterpret_cast<fftw_complex*>(array->host()); };
-    if (fft_.from_real())
+    if (fft_.from_real()) {
       return FFTW(fftw_, mpi_plan_dft_r2c_2d)(n, n, reals(from_), pairs(to_), MPI_COMM_WORLD, flags);
-    if (fft_.to_real())
+    }
+    if (fft_.to_real()) {
       return FFTW(fftw_, mpi_plan_dft_c2r_2d)(n, n, pairs(from_), reals(to_), MPI_COMM_WORLD, flags);
+    }
     return FFTW(fftw_, mpi_plan_dft_2d)(n, n, pairs(from_), pairs(to_), MPI_COMM_WORLD,
                                         fft_.inverse ? FFTW_BACKWARD : FFTW_FORWARD, flags);
   }

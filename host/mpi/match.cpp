@@ -27,8 +27,9 @@ class TextShare final : public Share {
       for (size_t at = 0; at < stretch.with_overlap(bytes_); at += longest_message) {
         const auto count = static_cast<int>(std::min(longest_message, stretch.with_overlap(bytes_) - at));
         if (rank() == 0) MPI_Send(input + stretch.first + at, count, MPI_BYTE, other, 0, MPI_COMM_WORLD);
-        if (rank() == other)
+        if (rank() == other) {
           MPI_Recv(&received_.bytes()[at], count, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
       }
     }
   }

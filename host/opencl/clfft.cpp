@@ -57,8 +57,9 @@ class ClfftPlan final : public Resource {
 
  private:
   static void require(clfftStatus status, std::string_view call) {
-    if (status == CLFFT_NOTIMPLEMENTED)
+    if (status == CLFFT_NOTIMPLEMENTED) {
       throw Unsupported("clFFT does only lengths whose prime factors are at most 13, and not all of those");
+    }
     check(status, call);
   }
 

@@ -16,8 +16,9 @@ void require(VkFFTResult result, const std::string& call) {
   if (result >= VKFFT_ERROR_UNSUPPORTED_RADIX && result <= VKFFT_ERROR_UNSUPPORTED_FFT_OMIT) {
     throw Unsupported("VkFFT cannot do this length" + code);
   }
-  if (result == VKFFT_ERROR_FAILED_TO_COMPILE_PROGRAM)
+  if (result == VKFFT_ERROR_FAILED_TO_COMPILE_PROGRAM) {
     throw BuildFailure(call + " could not build its kernel" + code, "");
+  }
   throw DriverError(call + " failed" + code);
 }
 

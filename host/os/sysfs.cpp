@@ -80,8 +80,9 @@ SensorReading read_sensors(const std::string& pci_address, const fs::path& root)
   const fs::path card = root / "sys/bus/pci/devices" / pci_address;
   SensorReading reading;
   for (const auto& [name, file, scale] : sensors) {
-    if (const double number = first_number(card / file); number > 0)
+    if (const double number = first_number(card / file); number > 0) {
       reading.values.emplace(name, number * scale);
+    }
   }
   // The link's speed is in GT/s: 2.5, 5, 8, and from there on doubling.
   if (const auto link = reading.values.find("pcie_generation"); link != reading.values.end()) {

@@ -65,10 +65,12 @@ void remark_on_measurements(CaseVerdict& pair) {
     pair.remarks.push_back(fmt::format("the kernel parameters were {}, and are {}", parameters_text(before),
                                        parameters_text(after)));
   }
-  if (before.tuned != after.tuned)
+  if (before.tuned != after.tuned) {
     pair.remarks.emplace_back(before.tuned ? "only the old side is tuned" : "only the new side is tuned");
-  if (!after.throttled().empty())
+  }
+  if (!after.throttled().empty()) {
     pair.remarks.push_back("the new side was throttled by " + join(after.throttled(), ", "));
+  }
   if (before.rounds.back().timer != after.rounds.back().timer) pair.remarks.emplace_back("the timers differ");
 }
 
@@ -164,9 +166,10 @@ void note_circumstances(const RunInfo& before, const RunInfo& after, RunComparis
   const auto mixed = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && pair.before->tuned != pair.after->tuned;
   });
-  if (mixed > 0)
+  if (mixed > 0) {
     comparison.warnings.push_back("tuned results are compared with default ones, in " +
                                   counted(mixed, "case"));
+  }
   const auto rewritten = std::ranges::count_if(comparison.cases, [](const CaseVerdict& pair) {
     return pair.speed && differ_in_source(*pair.before, *pair.after);
   });

@@ -98,8 +98,9 @@ std::string document_html(const Document& document) {
     if (section.level == 2) links += fmt::format("<a href='#s{}'>{}</a> ", number, html(section.title));
     body +=
         fmt::format("<section id='s{0}'><h{1}>{2}</h{1}>\n", number++, section.level, html(section.title));
-    for (const auto& block : section.blocks)
+    for (const auto& block : section.blocks) {
       body += std::visit([](const auto& held) { return block_html(held); }, block);
+    }
     body += "</section>\n";
   }
   const auto part = [](const std::filesystem::path& path) { return os::read_file(path, 16); };

@@ -79,8 +79,9 @@ std::string document_markdown(const Document& document) {
   for (const Section& section : document.sections) {
     text += "\n" + std::string(section.level, '#') + " " + markdown(section.title) + "\n";
     for (const auto& block : section.blocks) {
-      if (const auto* paragraph = std::get_if<Paragraph>(&block))
+      if (const auto* paragraph = std::get_if<Paragraph>(&block)) {
         text += "\n" + markdown(paragraph->text) + "\n";
+      }
       if (const auto* table = std::get_if<Table>(&block)) text += "\n" + table_markdown(*table);
     }
   }

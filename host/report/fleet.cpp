@@ -39,8 +39,9 @@ void Fleet::add(const std::string& file, const Results& results) {
   files_.push_back(file);
   if (!results.complete) found_.notes.push_back("the run of " + results.run.host + " is incomplete: " + file);
   found_.complete &= results.complete;
-  if (std::ranges::all_of(results.devices, &DeviceInfo::is_cpu))
+  if (std::ranges::all_of(results.devices, &DeviceInfo::is_cpu)) {
     hosts_without_gpu_.push_back(results.run.host);
+  }
 
   for (const DeviceInfo& device : results.devices) {
     const std::string model = device.name + " (" + device.backend + ")";
@@ -83,16 +84,18 @@ void Fleet::note_differences(const std::string& model, const Siblings& siblings,
   for (const auto& [file, hosts] : by_file) by_count[hosts.size()].push_back(hosts.front());
   const auto counts = commonest_first(by_count);
   for (const auto& [count, hosts] : counts) {
-    if (count < counts[0].first)
+    if (count < counts[0].first) {
       verdict.notes.push_back(fmt::format("{}: only {} on {}; most hosts have {}", model, count,
                                           some_of(hosts), counts[0].first));
+    }
   }
 
   for (const auto& [test, members] : siblings.unsupported) {
     if (!siblings.measures.contains(test) || siblings.measures.at(test).size() <= members.size()) continue;
     std::vector<std::string> names;
-    for (const uint32_t member : members)
+    for (const uint32_t member : members) {
       names.push_back(siblings.members[member].host + " " + siblings.members[member].device);
+    }
     verdict.notes.push_back(fmt::format("{}: {} is unsupported on {}, and runs on most", model,
                                         label(test.which), some_of(names)));
   }
@@ -101,8 +104,9 @@ void Fleet::note_differences(const std::string& model, const Siblings& siblings,
 FleetVerdict Fleet::judge(double threshold_percent) const {
   FleetVerdict verdict = found_;
   verdict.threshold_percent = threshold_percent;
-  if (!hosts_without_gpu_.empty() && hosts_without_gpu_.size() < files_.size())
+  if (!hosts_without_gpu_.empty() && hosts_without_gpu_.size() < files_.size()) {
     verdict.notes.push_back("no GPU on " + some_of(hosts_without_gpu_));
+  }
 
   double results = 1;
   for (const auto& [model, siblings] : models_) {
@@ -126,8 +130,9 @@ FleetVerdict Fleet::judge(double threshold_percent) const {
       const double spread = std::max(robust_deviation(speeds), median(errors));
       for (const Measure& measure : measures) {
         const double change_percent = 100 * std::expm1(measure.log_speed - usual);
-        if (change_percent >= -threshold_percent || usual - measure.log_speed <= deviations * spread)
+        if (change_percent >= -threshold_percent || usual - measure.log_speed <= deviations * spread) {
           continue;
+        }
         const Member& member = siblings.members[measure.member];
         verdict.outliers.push_back({member.host, member.device, model, files_[member.file], test.which,
                                     Status::ok, "", change_percent});

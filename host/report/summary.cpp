@@ -26,8 +26,9 @@ Case row_of(const Result& result, const Results& results) {
     row.params.erase(threads);
     for (const Result& other : results.results) {
       if (other.which.variant == "portable" && other.which.benchmark == row.benchmark &&
-          problem_of(other.which) == problem_of(row))
+          problem_of(other.which) == problem_of(row)) {
         return other.which;
+      }
     }
   }
   return row;
@@ -45,8 +46,9 @@ std::string answer_text(const Result& result) {
   if (!result.answer || (result.which.category() != "string" && result.accuracy.empty())) return "";
   if (result.accuracy.empty()) return "found " + to_string(*result.answer);
   std::string text = "estimate " + to_string(*result.answer).substr(0, 11);
-  for (const auto& [name, value] : result.accuracy)
+  for (const auto& [name, value] : result.accuracy) {
     text += fmt::format(", {} {:.{}g}", join(split(name, '_'), " "), value, name == "exact" ? 10 : 2);
+  }
   return text;
 }
 

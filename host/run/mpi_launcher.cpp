@@ -46,8 +46,9 @@ bool failing_ends_other_ranks(const os::Environment& environment) {
 Outcome run_on_ranks(const Job& job, const std::filesystem::path& store_folder, const std::string& launcher,
                      os::Environment environment, Seconds timeout, const std::function<void()>& tick) {
   const auto program = paths::worker("mpi");
-  if (!std::filesystem::exists(program))
+  if (!std::filesystem::exists(program)) {
     return {.status = Status::unsupported, .message = "clgauge was built without MPI"};
+  }
   // The user's own launcher may need its batch job's variables.
   if (launcher.empty()) forget_outer_job(environment);
   const std::vector<std::string> command{"/bin/sh",

@@ -90,8 +90,9 @@ class Expansion {
     if (!some.empty() && std::ranges::any_of(settings, [](const auto& setting) {
           return is_kernel_parameter(setting.first);
         })) {
-      for (const Axis& axis : kernel_parameters_of(with_usual_for_best(some.front())))
+      for (const Axis& axis : kernel_parameters_of(with_usual_for_best(some.front()))) {
         some = cross(some, axis, settings, false);
+      }
     }
     cases.insert(cases.end(), some.begin(), some.end());
   }

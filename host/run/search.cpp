@@ -33,11 +33,13 @@ KernelParameters search_parameters(const std::function<Trial(const KernelParamet
   const auto gains = [&](const Move& move) {
     KernelParameters changes = best_changes;
     KernelParameters expected = best.all;
-    for (const auto& [name, doubles] : move)
+    for (const auto& [name, doubles] : move) {
       changes[name] = expected[name] = doubles ? 2 * expected[name] : expected[name] / 2;
+    }
     if (std::ranges::any_of(changes, [](const auto& change) { return change.second == 0; }) ||
-        !tried.insert(expected).second)
+        !tried.insert(expected).second) {
       return false;
+    }
     Trial trial = attempt(changes);
     if (trial.speed < least_gain * best.speed) return false;
     best = std::move(trial);

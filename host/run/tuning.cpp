@@ -35,8 +35,9 @@ Tuning load_tuning(const std::filesystem::path& path) {
       for (const Tuning::Winner& winner : model.cases) {
         for (const auto& [name, value] : winner.kernel_parameters) {
           const Axis axis = Axis::kernel_parameter(name);
-          if (!axis.accepts(value))
+          if (!axis.accepts(value)) {
             root.at("devices").reject("has a " + name + " that is not " + axis.allowed());
+          }
         }
       }
     }
@@ -63,12 +64,14 @@ void apply_tuning(const std::filesystem::path& path, Results& results) {
       return known.backend == device.backend && known.name == device.name;
     });
     if (model == tuning.devices.end()) continue;
-    if (model->driver != device.driver)
+    if (model->driver != device.driver) {
       run.warnings.push_back(device.id + " was tuned with driver " + model->driver);
+    }
     for (Result& result : results.results) {
       const auto winner = std::ranges::find(model->cases, result.which, &Tuning::Winner::which);
-      if (result.device != device.id || winner == model->cases.end() || winner->revision != result.revision)
+      if (result.device != device.id || winner == model->cases.end() || winner->revision != result.revision) {
         continue;
+      }
       result.kernel_parameters = winner->kernel_parameters;
       result.tuned = true;
       result.rerun = rerun_command(result, run);

@@ -61,8 +61,9 @@ class Corrupter : public Saboteur {
   void download(Lane lane, HostSpan to, const Memory& from, size_t offset) override {
     Relay::download(lane, to, from, offset);
     const bool is_poison_read = to.bytes <= 256 && output_.place == Place::device;
-    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && !is_poison_read))))
+    if (!strike_if(to.bytes == output_.bytes() && (stage == "checking" || (timing && !is_poison_read)))) {
       return;
+    }
     finish();
     visit(output_.type, [&]<class T>(T value) {
       std::byte* last = to.data + to.bytes - sizeof value;

@@ -47,8 +47,9 @@ TEST_CASE("every benchmark is right at its smallest size and at primes and at se
   for (const Case& smoke : own_cases("smoke")) {
     for (const Axis& axis : find_benchmark(smoke.benchmark)->axes) {
       // The portable FFT takes only powers of two, and has a test of its own.
-      if (!axis.range || !sizes.contains(axis.name) || (axis.name == "n" && smoke.category() == "fft"))
+      if (!axis.range || !sizes.contains(axis.name) || (axis.name == "n" && smoke.category() == "fft")) {
         continue;
+      }
       const int64_t unit = axis.range->multiple;
       const auto usual = std::get<int64_t>(smoke.params.at(axis.name));
       const auto seeded = static_cast<int64_t>(random.bits(++draw) % (2 * usual / unit));

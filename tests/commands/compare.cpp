@@ -123,8 +123,9 @@ TEST_CASE("the header shows what differs and warnings tell of few rounds and a g
   after.run.tool_version = "9.9";
   const Finished finished = pair.compare(0, before, after);
   for (const char* part :
-       {"1 -> 2", "Linux 7", "9.9", "tuning", "the numerical error grew from 1e-05 to 0.0004"})
+       {"1 -> 2", "Linux 7", "9.9", "tuning", "the numerical error grew from 1e-05 to 0.0004"}) {
     CHECK_CONTAINS(finished.out, part);
+  }
   CHECK_CONTAINS(finished.err, "only 3 rounds");
   CHECK_CONTAINS(finished.err, "'Card' is compared with 'Renamed'");
 }

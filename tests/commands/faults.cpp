@@ -210,8 +210,9 @@ TEST_CASE("a failure leaves its evidence and a command that repeats it") {
   const std::string folder = "r.json.failures/" + result.which.file_name("opencl:0") + "/";
   const std::string report = sandbox.read(folder + "report.txt");
   for (const char* part :
-       {"-cl-std=CL1.2 -DGROUP=", "seed          42", "c[5] is 12345", "Portable Computing Language"})
+       {"-cl-std=CL1.2 -DGROUP=", "seed          42", "c[5] is 12345", "Portable Computing Language"}) {
     CHECK_CONTAINS(report, part);
+  }
   CHECK(stable_hash_hex(sandbox.read(folder + "vector_add.cl")) == result.kernels.at(0).source_hash);
 
   sandbox.expect(3, result.rerun + " -o again.json");

@@ -21,15 +21,17 @@ Results node(size_t number, size_t cases, std::mt19937_64& random) {
     result.status = Status::ok;
     result.higher_is_better = i % 2 == 0;
     const double own = 100 * (1 + 0.01 * normal(random));
-    for (int round = 0; round < 3; ++round)
+    for (int round = 0; round < 3; ++round) {
       result.rounds.push_back({.value = own * (1 + 0.003 * normal(random))});
+    }
   }
   return results;
 }
 
 void slow_down(Result& result, double percent) {
-  for (Round& round : result.rounds)
+  for (Round& round : result.rounds) {
     round.value *= result.higher_is_better ? 1 - percent / 100 : 1 / (1 - percent / 100);
+  }
 }
 
 void write_fleet(const Sandbox& sandbox, size_t hosts, const std::function<void(size_t, Results&)>& change) {

@@ -21,8 +21,9 @@ using Words = std::vector<uint32_t>;
 
 Bytes from_hex(std::string_view text) {
   Bytes bytes;
-  for (size_t at = 0; at < text.size(); at += 2)
+  for (size_t at = 0; at < text.size(); at += 2) {
     bytes.push_back(std::stoi(std::string(text.substr(at, 2)), nullptr, 16));
+  }
   return bytes;
 }
 

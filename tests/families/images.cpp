@@ -92,6 +92,16 @@ TEST_CASE("the image and plane kernels are right over many work-groups with a GP
   for (const Case& which : cases_of("math.reduce", {"n=1000003"})) require_ok(workbench, which);
 }
 
+TEST_CASE("a picture of stripes whose averages are all ties is right") {
+  const Sandbox sandbox;
+  sandbox.python(
+      "import numpy; from PIL import Image; Image.fromarray(numpy.repeat(numpy.arange(128, "
+      "dtype=numpy.uint8), 64).reshape(128, 64) + "
+      "numpy.arange(64, dtype=numpy.uint8) % 2).save('ties.png')");
+  sandbox.expect(
+      0, "clgauge run image.resize --suite smoke -d opencl --input ties.png --set scale=0.5 -o r.json");
+}
+
 TEST_CASE("a kernel that truncates where it should round is wrong") {
   const Sandbox sandbox;
   sandbox.edit_kernel("image/pixels.h", "convert_uchar4_sat_rte", "convert_uchar4_sat_rtz");

@@ -205,8 +205,9 @@ TEST_CASE("a bad radius or size or sample count exits 2 with the allowed range")
                                                   {"fft.2d --set n=0", "2 to 65536"},
                                                   {"image.resize --set scale=0", "0.01 to 16"},
                                                   {"string.hybrid --set cpu_share=1.5", "0 to 1, auto"}};
-  for (const auto& [arguments, range] : ranges)
+  for (const auto& [arguments, range] : ranges) {
     CHECK_CONTAINS(sandbox.expect(2, "clgauge run " + arguments).err, range);
+  }
 }
 
 }  // namespace clgauge::test

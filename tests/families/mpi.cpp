@@ -93,8 +93,9 @@ TEST_CASE("under mpirun each rank writes its own file and one rank's failure doe
   CHECK(sandbox.results("results/" + os::host_name() + "-0.json").results.at(0).status == Status::wrong);
   const Results healthy = sandbox.results("results/" + os::host_name() + "-1.json");
   CHECK(healthy.complete);
-  for (const Result& result : healthy.results)
+  for (const Result& result : healthy.results) {
     CHECK_MESSAGE(result.status == Status::ok, result.message << result.log);
+  }
   CHECK_CONTAINS(sandbox.expect(3, "clgauge fleet results").out, "math.vector_add");
 }
 

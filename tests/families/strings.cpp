@@ -37,8 +37,9 @@ void require_counted(const std::string& text, const std::string& pattern,
 }  // namespace
 
 TEST_CASE("counts are right on one letter and overlaps and NUL bytes and a text shorter than the pattern") {
-  for (const size_t length : {1, 2, 3, 6, 7, 14, 15, 256})
+  for (const size_t length : {1, 2, 3, 6, 7, 14, 15, 256}) {
     require_counted(std::string(9001, 'a'), std::string(length, 'a'));
+  }
   require_counted(random_text(300'007, "ab"), "abaabab");
   require_counted(random_text(20'000, {"a\0\xFF", 3}), "aaaa");
   require_counted("abc", "abcd");

@@ -21,8 +21,9 @@ class Described final : public Relay {
 
 void write_card(const Sandbox& sandbox, const std::string& address,
                 const std::map<std::string, std::string>& files) {
-  for (const auto& [name, text] : files)
+  for (const auto& [name, text] : files) {
     sandbox.write("sys/bus/pci/devices/" + address + "/" + name, text + "\n");
+  }
 }
 
 }  // namespace

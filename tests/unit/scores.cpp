@@ -47,8 +47,9 @@ TEST_CASE("the reference scores 1000 and twice its speed scores 2000 in times as
   const Scores doubled = scores_after([](Result& result) { speed_up(result, 2); });
   CHECK(doubled.of_fields.size() == 15);
   for (const auto& [name, score] : doubled.of_fields) CHECK(score.value.value_or(0) == about(2000));
-  for (const char* name : {"overall", "memory", "throughput", "compute"})
+  for (const char* name : {"overall", "memory", "throughput", "compute"}) {
     CHECK(of(doubled.summaries, name) == about(2000));
+  }
 
   for (const char* suite : {"standard", "quick"}) {
     const Survey reference(load_results(source_dir() / "data/reference" / (suite + std::string(".json"))));
@@ -88,8 +89,9 @@ TEST_CASE("a device without fp64 is neither flattered nor zeroed") {
 
 TEST_CASE("a wrong result withholds the scores that it belongs to and no others") {
   const auto spoil = [](Result& result) {
-    if (result.which.benchmark == "crypto.sha1" || result.which.variant == "clfft")
+    if (result.which.benchmark == "crypto.sha1" || result.which.variant == "clfft") {
       result.status = Status::wrong;
+    }
   };
   const Scores scores = scores_after(spoil);
   for (const Score& score :

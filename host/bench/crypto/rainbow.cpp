@@ -57,8 +57,9 @@ void rainbow(Run& run) {
                                      [&](uint32_t* want) {
                                        ref_rainbow_build(want, {starts.host(), chains, length});
                                        std::array<uint32_t, 5> digest{};
-                                       for (uint32_t i = 0; i < planted; ++i)
+                                       for (uint32_t i = 0; i < planted; ++i) {
                                          want[chains + i] = plot.planted(digest.data(), i);
+                                       }
                                      },
                                  .tuned =
                                      [&](uint32_t* out) {

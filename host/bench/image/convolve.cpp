@@ -36,7 +36,7 @@ void convolve(Run& run) {
     q.launch(kernel, grid, sharpened, picture.pixels, weights, picture.width, picture.height);
   });
   // A sampler gives fractions of 255, and a library has its own rule for ties.
-  run.expect(sharpened, run.variant() == "portable" ? exact : rounded,
+  run.expect(sharpened, run.variant() == "portable" ? exact : rounding_of(run),
              [&](uint8_t* want) { ref_convolve(want, picture.host(), weights.host(), size); });
 }
 

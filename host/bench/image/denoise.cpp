@@ -56,7 +56,7 @@ void denoise(Run& run) {
     q.launch(kernel, {{across, bands.count * tiling.group[1]}, tiling.group}, denoised, picture.pixels,
              picture.width, picture.height, decay, bands.first);
   });
-  run.expect(denoised, rounded,
+  run.expect(denoised, rounding_of(run),
              Reference<uint8_t>{.oracle = [&](uint8_t* want) { ref_denoise(want, picture.host(), strength); },
                                 .shared = true});
 }

@@ -17,8 +17,9 @@ void resize(Run& run) {
                "a picture has at most " + std::to_string(longest_picture_side) + " pixels on a side");
   const auto resized = run.output<uint8_t>("resized", {height, width, 4});
   const double a = run.variant() == "npp" ? -0.5 : -0.75;
-  if (run.variant() == "npp")
+  if (run.variant() == "npp") {
     run.note("NPP has no cubic with a = -0.75, so this is Catmull-Rom's, with a = -0.5");
+  }
 
   const auto taps = [=, old_width = picture.width, old_height = picture.height](int32_t* firsts,
                                                                                 float* weights) {
@@ -41,7 +42,8 @@ void resize(Run& run) {
     q.launch(kernel, grid, resized, picture.pixels, firsts, weights, picture.width, picture.height, width,
              height);
   });
-  run.expect(resized, rounded, [&](uint8_t* want) { ref_resize(want, width, height, picture.host(), a); });
+  run.expect(resized, rounding_of(run),
+             [&](uint8_t* want) { ref_resize(want, width, height, picture.host(), a); });
 }
 
 const Registration registration{

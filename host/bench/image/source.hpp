@@ -23,6 +23,10 @@ class Source {
   const Buffer<uint8_t> pixels;
 };
 
+/// For an output that is rounded from sums. A user's picture may be all ties, so there any share may be 1
+/// off.
+inline Tolerance rounding_of(const Run& run) { return run.has_input_file() ? absolute(1) : rounded; }
+
 /// Adds the unit, the axes `width` and `height`, and `--input`.
 Benchmark on_a_picture(Benchmark benchmark, int64_t usual_width = 7680, int64_t usual_height = 4320);
 

@@ -72,8 +72,9 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
   const auto c = run.output<T>("c", {n, n});
 
   // A library may take fp64 to tensor cores too.
-  if (!on_tensor_cores && (sizeof(T) == 4 || run.uses_kernels()))
+  if (!on_tensor_cores && (sizeof(T) == 4 || run.uses_kernels())) {
     run.bounded_by(sizeof(T) == 4 ? Peak::fp32 : Peak::fp64, 2);
+  }
 
   Defines defines{{"REAL", kernel_type(scalar_of<T>)}};
   if (run.variant() == "naive") {

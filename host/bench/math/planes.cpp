@@ -19,8 +19,9 @@ void transpose(Run& run, auto reference) {
   const DeviceInfo& device = run.device();
   const auto local_bytes = [](size_t side) { return side * (side + 1) * sizeof(T); };
   size_t usual = device.is_cpu() ? 32 : 256 / sizeof(T);
-  while (usual > 1 && (usual > device.max_group_size || local_bytes(usual) > device.local_memory_bytes))
+  while (usual > 1 && (usual > device.max_group_size || local_bytes(usual) > device.local_memory_bytes)) {
     usual /= 2;
+  }
   const size_t tile = run.parameter("TILE", usual);
   const size_t items = std::bit_floor(std::min<size_t>(device.max_group_size, 256));
   const size_t rows = run.parameter("ROWS", device.is_cpu() ? 1 : std::clamp<size_t>(items / tile, 1, tile));
@@ -69,8 +70,9 @@ const Registration transposes{on_a_plane({.id = "math.transpose",
                                           .summary = "Transposes an n x n matrix",
                                           .variants = {Variant::library("cublas", "cuda")},
                                           .body = [](Run& run) {
-                                            if (run.is_fp64())
+                                            if (run.is_fp64()) {
                                               return transpose<double>(run, ref_transpose_f64);
+                                            }
                                             transpose<float>(run, ref_transpose_f32);
                                           }})};
 const Registration dcts{on_a_plane({.id = "math.dct8x8",

@@ -64,8 +64,9 @@ class Pipeline {
       matcher_.enqueue(queue, stream.counts, stream.chunk, 0, piece.starts, piece.bytes);
       queue.flush();
       // The next piece of a file goes where an earlier one may still be read from.
-      if (++turn >= streams_.size() && (paced || !text_->array))
+      if (++turn >= streams_.size() && (paced || !text_->array)) {
         first_queue.beside(turn % streams_.size()).wait();
+      }
       stretch = untaken.from_front(chunk);
     }
 

@@ -44,8 +44,9 @@ void on_threads(int threads, const std::function<void(int)>& work) {
 Text::Text(Run& run, Place place, bool streams)
     : bytes(run.axis<size_t>("bytes")), keywords(keywords_of(run.which())) {
   if (run.has_input_file() && run.is_live()) {
-    if (facts_of(run.input_file()).at(input_param) != run.axis<Value>(input_param))
+    if (facts_of(run.input_file()).at(input_param) != run.axis<Value>(input_param)) {
       throw InputChanged(run.input_file());
+    }
     file_ = std::make_shared<os::SeekableFile>(run.input_file());
   }
   if (run.has_input_file() && streams) return;
@@ -68,8 +69,9 @@ RefPiece Text::piece(Stretch stretch, uint8_t* room) const {
 void Text::count(uint64_t* counts, Matcher matcher, const std::function<Stretch()>& next) const {
   std::vector<uint8_t> room(array ? 0 : thread_block_bytes + ref_longest_keyword);
   std::array<uint64_t, ref_most_keywords> own{};
-  for (Stretch block = next(); !block.empty(); block = next())
+  for (Stretch block = next(); !block.empty(); block = next()) {
     matcher(own.data(), piece(block, room.data()), &keywords);
+  }
   for (size_t k = 0; k < keywords.count; ++k) {
 #pragma omp atomic
     counts[k] += own[k];

@@ -29,8 +29,9 @@ Chart bars_of(const Table& table, const std::vector<size_t>& colours, std::strin
     const size_t at = table.text_columns + column;
     Chart::Series& series = chart.series.emplace_back(Chart::Series{table.heading[at].text, colours[column]});
     for (size_t i = 0; i < table.rows.size(); ++i) {
-      if (const auto value = table.rows[i][at].value)
+      if (const auto value = table.rows[i][at].value) {
         series.points.push_back({static_cast<double>(i), *value});
+      }
     }
   }
   return chart;
@@ -117,8 +118,9 @@ Table::Row load_row(const Result& result) {
   std::vector<double> per_joule;
   for (const Round& round : result.rounds) {
     if (round.sustained) sustained.push_back(round.sustained->value);
-    if (round.sustained && round.sustained->work_per_joule)
+    if (round.sustained && round.sustained->work_per_joule) {
       per_joule.push_back(*round.sustained->work_per_joule / 1e9);
+    }
   }
   const auto middle = [](const std::vector<double>& values) {
     return values.empty() ? Table::Cell{}
@@ -219,8 +221,9 @@ Section roofline_section(const Survey& survey) {
     for (const Row& row : rows) {
       const double speed = subject.measured(row)->speed();
       if (row.which.benchmark == "fp32.fma") flops = std::max(flops, speed);
-      if (row.which.benchmark == "memory.read" || row.which.benchmark == "memory.copy")
+      if (row.which.benchmark == "memory.read" || row.which.benchmark == "memory.copy") {
         bytes = std::max(bytes, speed);
+      }
     }
     if (flops == 0 || bytes == 0 || subject.number >= most_charted) continue;
     Chart::Series marks{"", subject.number, 0, false};
@@ -246,10 +249,11 @@ Section roofline_section(const Survey& survey) {
     chart.series.push_back(marks);
   }
   Section section{"Roofline"};
-  if (!chart.series.empty())
+  if (!chart.series.empty()) {
     section.say(
         "The roofs are the measured memory bandwidth and fp32.fma. Data that stays in a cache can beat them.",
         Tint::dim);
+  }
   section.add(chart);
   section.add(table);
   return section;

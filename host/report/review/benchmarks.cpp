@@ -62,8 +62,9 @@ class Figures {
     if (benchmark_ == nullptr) return nullptr;
     for (const Variant& variant : benchmark_->variants) {
       for (const auto* axes : {&benchmark_->axes, &variant.axes}) {
-        if (const auto found = std::ranges::find(*axes, name, &Axis::name); found != axes->end())
+        if (const auto found = std::ranges::find(*axes, name, &Axis::name); found != axes->end()) {
           return &*found;
+        }
       }
     }
     return nullptr;
@@ -88,8 +89,9 @@ class Figures {
     }
     std::vector<Sweep> sweeps;
     for (auto& [key, results] : groups) {
-      if (results.size() >= 3)
+      if (results.size() >= 3) {
         sweeps.push_back({&survey_->subjects()[key.first], key.second, std::move(results)});
+      }
     }
     return sweeps;
   }
@@ -191,9 +193,10 @@ class Figures {
       }
       for (const Row& row : rows) {
         for (const auto& entry : rows_->at(row)) {
-          if (is_charted(entry))
+          if (is_charted(entry)) {
             chart.series[entry.first].points.push_back(
                 point_of(static_cast<double>(chart.rows.size()), *entry.second));
+          }
         }
         chart.rows.push_back(name_of(row));
       }
@@ -207,8 +210,9 @@ class Figures {
     std::set<std::string> remarks;
     for (const auto& [row, results] : *rows_) {
       if (std::ranges::all_of(results,
-                              [&](const auto& entry) { return in_heat_map_.contains(entry.second); }))
+                              [&](const auto& entry) { return in_heat_map_.contains(entry.second); })) {
         continue;
+      }
       Table::Row& cells = table.rows.emplace_back(Table::Row{{name_of(row)}});
       for (const size_t number : columns_) {
         const Result* result = results.contains(number) ? results.at(number) : nullptr;
@@ -219,8 +223,9 @@ class Figures {
       }
     }
     section_.add(table);
-    if (!remarks.empty())
+    if (!remarks.empty()) {
       section_.say("Notes: " + join({remarks.begin(), remarks.end()}, "; ") + ".", Tint::dim);
+    }
   }
 
   const Survey* survey_;
@@ -240,8 +245,9 @@ class Figures {
 std::vector<Section> benchmark_sections(const Survey& survey) {
   std::map<std::string, Rows> by_benchmark;
   for (const Subject& subject : survey.subjects()) {
-    for (const auto& [row, result] : subject.rows)
+    for (const auto& [row, result] : subject.rows) {
       by_benchmark[row.which.benchmark][row][subject.number] = result;
+    }
   }
   std::vector<Section> sections{{"Benchmarks"}};
   sections[0].say("A value is the median of its rounds. ± and the whiskers show the interval of that median.",

@@ -51,8 +51,9 @@ std::string survey_csv(const Survey& survey) {
                           interval ? fmt::format("{}", fmt::join(*interval, ",")) : ",", field(result.unit),
                           result.higher_is_better, result.rounds.size(), number(result.limit),
                           field(join(result.throttled(), " ")), field(result.answer), field(result.message));
-      for (const auto& axis : axes)
+      for (const auto& axis : axes) {
         text += "," + (which.params.contains(axis) ? field(std::optional{which.params.at(axis)}) : "");
+      }
       text += "\n";
     }
   }

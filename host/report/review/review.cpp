@@ -9,8 +9,9 @@ namespace clgauge {
 Document review(const Survey& survey) {
   std::vector<std::string> names;
   for (const Subject& subject : survey.subjects()) {
-    if (names.size() < 4 && std::ranges::count(names, subject.device.name) == 0)
+    if (names.size() < 4 && std::ranges::count(names, subject.device.name) == 0) {
       names.push_back(subject.device.name);
+    }
   }
   Document document{"clgauge: " +
                     (names.size() < 4 ? join(names, ", ") : counted(survey.subjects().size(), "device"))};

@@ -53,8 +53,9 @@ class References {
   Scores score_of(const Subject& subject) {
     if (subject.suites == std::vector<std::string>{"smoke"}) return {};
     const std::string suite = subject.main_suite();
-    if (!runs_.contains(suite))
+    if (!runs_.contains(suite)) {
       runs_.try_emplace(suite, load_results(paths::data() / "reference" / (suite + ".json")));
+    }
     return score(subject, runs_.at(suite));
   }
 
@@ -69,8 +70,9 @@ Chart chart_of(const Survey& survey, const std::vector<Scores>& all) {
     if (all[number].suite != all[0].suite) continue;
     Chart::Series& series = chart.series.emplace_back(Chart::Series{survey.subjects()[number].label, number});
     for (size_t i = 0; i < chart.rows.size(); ++i) {
-      if (const auto value = cell_of(all[number].summaries, chart.rows[i]).value)
+      if (const auto value = cell_of(all[number].summaries, chart.rows[i]).value) {
         series.points.push_back({static_cast<double>(i), *value});
+      }
     }
   }
   return chart;
@@ -81,8 +83,9 @@ void add_remarks(Section& section, const Survey& survey, const std::vector<Score
   bool partial = false;
   bool withheld = false;
   for (const Scores& scores : all) {
-    if (!scores.suite.empty())
+    if (!scores.suite.empty()) {
       references.insert(fmt::format("a {} run of {}", scores.suite, scores.reference_device));
+    }
     for (const auto& [name, score] : scores.of_fields) {
       partial |= score.cases < score.reference_cases;
       withheld |= score.withheld;
@@ -91,21 +94,25 @@ void add_remarks(Section& section, const Survey& survey, const std::vector<Score
   section.say("Geometric means; 1000 is " + join({references.begin(), references.end()}, ", or ") +
                   ". The kernels' defaults have been measured on NVIDIA GPUs only.",
               Tint::dim);
-  if (references.size() > 1)
+  if (references.size() > 1) {
     section.say("These scores are not comparable: quick and standard runs have different references.",
                 Tint::caution);
-  if (partial)
+  }
+  if (partial) {
     section.say(
         "A score marked like 3/9 rests on that many of the reference's cases, and is not comparable with one "
         "that rests on others.",
         Tint::dim);
+  }
   if (withheld) section.say("A score is withheld when a case that belongs to it has failed.", Tint::bad);
   for (const Subject& subject : survey.subjects()) {
-    if (subject.tuned)
+    if (subject.tuned) {
       section.say(subject.label + " has tuned kernel parameters, and the reference has the defaults.",
                   Tint::caution);
-    if (!subject.run.kernel_dir.empty())
+    }
+    if (!subject.run.kernel_dir.empty()) {
       section.say(subject.label + " ran other kernels than the reference (--kernel-dir).", Tint::caution);
+    }
   }
 }
 
@@ -137,8 +144,10 @@ Scores score(const Subject& subject, const Survey& reference) {
 
   for (const auto& [name, fields] : summaries()) scores.summaries[name] = combine(scores.of_fields, fields);
   Score overall = combine(scores.summaries, {"memory", "throughput", "compute"});
-  if (!std::ranges::all_of(scores.summaries, [](const auto& part) { return part.second.value.has_value(); }))
+  if (!std::ranges::all_of(scores.summaries,
+                           [](const auto& part) { return part.second.value.has_value(); })) {
     overall.value.reset();
+  }
   scores.summaries["overall"] = overall;
   return scores;
 }
@@ -150,8 +159,9 @@ Section scores_section(const Survey& survey) {
   std::set<std::string> other_fields;
   for (const Subject& subject : survey.subjects()) {
     table.heading.push_back(subject.heading());
-    for (const auto& [field, score] : all.emplace_back(references.score_of(subject)).of_fields)
+    for (const auto& [field, score] : all.emplace_back(references.score_of(subject)).of_fields) {
       other_fields.insert(field);
+    }
   }
 
   const auto add_row = [&](const std::string& name, bool is_summary, const std::string& shown) {
@@ -160,8 +170,9 @@ Section scores_section(const Survey& survey) {
       Table::Cell& cell = row.emplace_back(cell_of(is_summary ? scores.summaries : scores.of_fields, name));
       if (is_summary && cell.value) cell.tint = Tint::bold;
     }
-    if (std::any_of(row.begin() + 1, row.end(), [](const Table::Cell& cell) { return !cell.text.empty(); }))
+    if (std::any_of(row.begin() + 1, row.end(), [](const Table::Cell& cell) { return !cell.text.empty(); })) {
       table.rows.push_back(row);
+    }
   };
   add_row("overall", true, "overall");
   for (const auto& [name, fields] : summaries()) {

@@ -40,9 +40,10 @@ std::string settings_text(const Case& which, const Case& known = {}) {
   const Case problem = problem_of(which);
   for (const auto& [name, value] : which.params) {
     const auto* whole = std::get_if<int64_t>(&value);
-    if (!problem.params.contains(name) && !has(known, name, value))
+    if (!problem.params.contains(name) && !has(known, name, value)) {
       words.push_back(name + "=" +
                       (name == "chunk" && whole != nullptr ? bytes_text(*whole) : to_string(value)));
+    }
   }
   return join(words, " ");
 }
@@ -56,8 +57,9 @@ std::string best_settings_text(const Subject& subject, std::vector<const Result*
   const Result& best = *results.front();
   std::vector<std::string> level;
   for (const Result* other : std::span{results}.subspan(1)) {
-    if (point_of(0, *other).high >= point_of(0, best).low)
+    if (point_of(0, *other).high >= point_of(0, best).low) {
       level.push_back(settings_text(other->which, best.which));
+    }
   }
   const std::string within = best.rounds.size() < 2 ? "One round does not show the noise."
                              : level.empty()        ? "No other setting is within its noise."
@@ -195,8 +197,9 @@ Section montecarlo_study(const Survey& survey) {
       double& rate = fastest[trimmed(result->which.variant + " " + settings_text(result->which))];
       rate = std::max(rate, result->speed());
     }
-    for (const auto& [way, rate] : fastest)
+    for (const auto& [way, rate] : fastest) {
       rates.push_back(fmt::format("{} for {} on {}", figure(rate), way, subject.label));
+    }
   }
   std::erase_if(by_radius, [](const auto& sweep) { return sweep.second.size() < 2; });
   if (by_radius.empty()) return section;
@@ -240,9 +243,10 @@ Section montecarlo_study(const Survey& survey) {
 std::string crossover_text(const std::vector<Chart::Point>& points) {
   const auto last_loss =
       std::find_if(points.rbegin(), points.rend(), [](const Chart::Point& point) { return point.y <= 1; });
-  if (last_loss == points.rbegin())
+  if (last_loss == points.rbegin()) {
     return fmt::format("does not win at the largest size ({} at n = {})", times_text(points.back().y),
                        points.back().x);
+  }
   return fmt::format("wins from n = {}{} ({} at the largest)", last_loss.base()->x,
                      last_loss == points.rend() ? ", the smallest measured" : "",
                      times_text(points.back().y));
@@ -263,8 +267,9 @@ Section crossover_study(const Survey& survey) {
     for (const auto& [row, result] : subject.rows) {
       const Result* theirs = cpu->measured(row);
       if (row.which.benchmark != "math.vector_add" || !row.is_plain() || theirs == nullptr ||
-          result->speed() == 0)
+          result->speed() == 0) {
         continue;
+      }
       sweeps.at(has(row.which, "timing", "total") ? 1 : 0)
           .points.push_back({number(row.which, "n"), result->speed() / theirs->speed()});
     }

@@ -126,8 +126,9 @@ void Survey::add(const Results& results) {
       if (!is_its(result)) continue;
       // Of a case that two suites have, the first counts, unless the second shows that it can fail.
       const auto [kept, is_new] = subject.results.try_emplace(result.which, result);
-      if (!is_new && (is_failure(result.status) || kept->second.status == Status::not_run))
+      if (!is_new && (is_failure(result.status) || kept->second.status == Status::not_run)) {
         kept->second = result;
+      }
       kept->second.kernels = std::vector<KernelRecord>{};
       for (Round& round : kept->second.rounds) {
         round.seconds = std::vector<double>{};
@@ -142,8 +143,9 @@ void Survey::finish() {
   for (Subject& subject : subjects_) {
     make_rows(subject);
     if (subject.device.backend != "cpu") continue;
-    for (const auto& started : {subject.run.started, std::string{}})
+    for (const auto& started : {subject.run.started, std::string{}}) {
       cpus_.try_emplace({subject.run.host, subject.run.cpu, started}, &subject);
+    }
   }
 }
 

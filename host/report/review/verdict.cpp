@@ -82,8 +82,9 @@ Table headlines(const Subject& subject) {
   }
   Table table{.heading = {{"category"}, {"best case"}, {"unit"}, subject.heading()}, .text_columns = 3};
   for (const auto& [kind, result] : best) {
-    if (result != nullptr)
+    if (result != nullptr) {
       table.rows.push_back({{kind.first}, {label(result->which)}, {kind.second, Tint::dim}, cell_of(result)});
+    }
   }
   return table;
 }
@@ -101,8 +102,9 @@ void say_why_incomparable(Section& section, const Survey& survey) {
     if (!subject.complete) section.say("The run of " + subject.label + " is incomplete.", Tint::caution);
   }
   std::vector<std::string> reasons;
-  if (suites.size() > 1)
+  if (suites.size() > 1) {
     reasons.push_back("they ran different suites (" + join({suites.begin(), suites.end()}, ", ") + ")");
+  }
   if (inputs.size() > 1) reasons.emplace_back("they had different input files");
   if (kernels.size() > 1) reasons.emplace_back("some have tuned parameters or other kernels");
   for (const auto& [benchmark, seen] : revisions) {
@@ -135,8 +137,9 @@ Section verdict_section(const Survey& survey) {
   say_why_incomparable(section, survey);
   const Table contests = winners(survey);
   section.add(contests.rows.empty() ? headlines(survey.subjects().front()) : contests);
-  if (!contests.rows.empty())
+  if (!contests.rows.empty()) {
     section.say("A lead is the geometric mean over the portable cases that the two share.", Tint::dim);
+  }
   if (survey.subjects().size() > most_charted) {
     section.say(fmt::format("Charts show the first {} devices, and tables all.", most_charted), Tint::dim);
   }
