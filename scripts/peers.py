@@ -81,7 +81,11 @@ def hashcat_sha1(device: Json) -> float | None:
 
 
 def memmem_rate(text: bytes, pattern: bytes, threads: int) -> float:
-    """GB/s at which glibc finds every occurrence, as the median of five searches."""
+    """GB/s at which glibc goes through the text, as the median of five searches.
+
+    Each match would cost a call from Python, so the pattern's last byte is changed to one that the text lacks.
+    """
+    absent = pattern[:-1] + b"~"
     memmem = ctypes.CDLL(None).memmem
     memmem.restype = ctypes.c_size_t
     memmem.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t]
@@ -89,8 +93,8 @@ def memmem_rate(text: bytes, pattern: bytes, threads: int) -> float:
 
     def search(thread: int) -> None:
         at, end = (start + len(text) * edge // threads for edge in (thread, thread + 1))
-        while found := memmem(at, end - at, pattern, len(pattern)):
-            at = found + 1
+        if memmem(at, end - at, absent, len(absent)):
+            raise RuntimeError("memmem stopped early")
 
     seconds = []
     with ThreadPoolExecutor(threads) as pool:

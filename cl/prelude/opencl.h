@@ -12,7 +12,7 @@
 // After __kernel: the one work-group size that the kernel is launched with.
 #define GROUP_SIZE(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
 // Before a function. A plain `inline` one does not link where the compiler decides to call it.
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE static inline __attribute__((always_inline, unused))
 // Qualifies a pointer to local memory. Arrays are declared __local.
 #define LOCAL __local
 // A vector with the same value in every lane. OpenCL C 1.2 has no variadic macros.
