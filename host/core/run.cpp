@@ -100,8 +100,9 @@ size_t Run::parameter(const std::string& name, size_t usual) {
 }
 
 size_t Run::group_size(size_t wanted) {
-  const size_t size = parameter("GROUP", std::bit_floor(std::min(wanted, device().max_group_size)));
-  if (size > device().max_group_size) throw GroupTooLarge(size, device().max_group_size);
+  const size_t limit = device().max_group_size;
+  const size_t size = parameter("GROUP", wanted <= limit ? wanted : std::bit_floor(limit));
+  if (size > limit) throw GroupTooLarge(size, limit);
   return size;
 }
 

@@ -128,7 +128,7 @@ class Run {
   /// Declares a kernel parameter, and returns `usual` unless the run replaces it.
   /// Kernels that are declared afterwards get it as a macro.
   size_t parameter(const std::string& name, size_t usual);
-  /// The parameter GROUP: the largest power of two up to `wanted` that the device takes as a work-group size.
+  /// The parameter GROUP: `wanted`, or else the largest power of two that the device takes.
   size_t group_size(size_t wanted = 256);
   /// The parameter SIDE: that of the largest square work-group up to 16 x 16, as a power of two.
   size_t square_group_side();

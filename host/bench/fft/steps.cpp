@@ -16,7 +16,7 @@ class Planner {
     points_ = run.parameter("POINTS", device.simd_width >= 32 && !device.is_cpu() ? 16 : 8);
     // A group's points pass through local memory, with a spare place for each 32.
     const size_t fitting_items = device.local_memory_bytes / (points_ * fft.number_bytes()) * 32 / 33;
-    group_ = run.group_size(std::clamp<size_t>(fitting_items, 1, device.is_cpu() ? 64 : 128));
+    group_ = run.group_size(std::clamp<size_t>(std::bit_floor(fitting_items), 1, device.is_cpu() ? 64 : 128));
     neighbours_ = run.parameter("NEIGHBOURS", std::min(group_, 32 / fft.number_bytes()));
     Run::require(std::has_single_bit(points_ * group_ * neighbours_) && points_ >= 2 && points_ <= 16 &&
                      neighbours_ <= group_,

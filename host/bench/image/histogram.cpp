@@ -12,7 +12,7 @@ void histogram(Run& run) {
   const size_t group = run.group_size(cpu ? 16 : 1024);
   declare_copies(run, cpu ? 1 : 32);
   const size_t steps = picture.area() / 4 / run.parameter("UNROLL", cpu ? 4 : 8);
-  const size_t groups = run.parameter("GROUPS", cpu ? 16 : divide_up(1024, std::max<size_t>(group, 256)));
+  const size_t groups = declare_groups(run, 1024, group, cpu ? 16 : 4);
   const Grid grid = long_lived(run.device(), steps, group, groups);
   const auto& kernel = run.kernel("image/histogram.cl", "histogram", {stretches(run.device())});
   run.defeat_caches();

@@ -45,8 +45,8 @@ void dct(Run& run, auto reference) {
   const size_t blocks = divide_up(n, 8);
   const auto from = run.random<T>("from", {n, n});
   const auto to = run.output<T>("to", {8 * blocks, 8 * blocks});
-  const size_t group =
-      run.group_size(std::min<size_t>(128, run.device().local_memory_bytes / (9 * sizeof(T))));
+  const size_t group = run.group_size(
+      std::min<size_t>(128, std::bit_floor(run.device().local_memory_bytes / (9 * sizeof(T)))));
   Run::require(!run.uses_kernels() || group % 8 == 0, "needs work-groups of a multiple of 8 items");
   const auto& kernel = run.kernel("math/dct8x8.cl", "dct8x8", {{"REAL", kernel_type(scalar_of<T>)}});
   run.defeat_caches();

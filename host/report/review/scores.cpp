@@ -52,7 +52,7 @@ class References {
  public:
   /// `smoke` is too small to time.
   Scores score_of(const Subject& subject) {
-    if (subject.suites == std::vector<std::string>{"smoke"}) return {};
+    if (subject.suites == std::vector<std::string>{"smoke"}) return {&subject};
     const std::string suite = subject.main_suite();
     if (!runs_.contains(suite)) {
       runs_.try_emplace(suite, load_results(paths::data() / "reference" / (suite + ".json")));
@@ -64,15 +64,15 @@ class References {
   std::map<std::string, Survey> runs_;
 };
 
-Chart chart_of(const Survey& survey, const std::vector<size_t>& numbers, const std::vector<Scores>& all) {
+Chart chart_of(const std::vector<Scores>& all) {
   Chart chart{.value_label = "score", .rows = {"overall", "memory", "throughput", "compute"}};
-  for (size_t at = 0; at < all.size() && numbers[at] < most_charted; ++at) {
-    const size_t number = numbers[at];
+  for (const Scores& scores : all) {
+    const Subject& subject = *scores.subject;
     // Bars on different scales must not stand side by side.
-    if (all[at].suite != all[0].suite) continue;
-    Chart::Series& series = chart.series.emplace_back(Chart::Series{survey.subjects()[number].label, number});
+    if (subject.number >= most_charted || scores.suite != all[0].suite) continue;
+    Chart::Series& series = chart.series.emplace_back(Chart::Series{subject.label, subject.number});
     for (size_t i = 0; i < chart.rows.size(); ++i) {
-      if (const auto value = cell_of(all[at].summaries, chart.rows[i]).value) {
+      if (const auto value = cell_of(scores.summaries, chart.rows[i]).value) {
         series.points.push_back({static_cast<double>(i), *value});
       }
     }
@@ -127,7 +127,7 @@ Scores score(const Subject& subject, const Survey& reference) {
       if (row.is_plain() && result->speed() > 0) marks.emplace(row, result->speed());
     }
   }
-  Scores scores{reference.subjects().at(0).run.suite, reference.subjects().at(0).label};
+  Scores scores{&subject, reference.subjects().at(0).run.suite, reference.subjects().at(0).label};
   std::map<std::string, BalancedMean> means;
   for (const auto& [row, mark] : marks) {
     Score& field = scores.of_fields[row.field()];
@@ -157,12 +157,10 @@ Scores score(const Subject& subject, const Survey& reference) {
 Section scores_section(const Survey& survey) {
   References references;
   std::vector<Scores> all;
-  std::vector<size_t> numbers;
   Table table{.heading = {{"score"}}};
   std::set<std::string> other_fields;
   for (const Subject& subject : survey.subjects()) {
     if (subject.only_studied()) continue;
-    numbers.push_back(subject.number);
     table.heading.push_back(subject.heading());
     for (const auto& [field, score] : all.emplace_back(references.score_of(subject)).of_fields) {
       other_fields.insert(field);
@@ -191,7 +189,7 @@ Section scores_section(const Survey& survey) {
 
   Section section{"Scores"};
   if (table.rows.empty()) return section;
-  section.add(chart_of(survey, numbers, all));
+  section.add(chart_of(all));
   section.add(table);
   add_remarks(section, survey, all);
   return section;

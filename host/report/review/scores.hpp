@@ -12,6 +12,7 @@ struct Score {
 };
 
 struct Scores {
+  const Subject* subject;
   std::string suite;  ///< Of the reference run.
   std::string reference_device;
   std::map<std::string, Score> of_fields;
