@@ -8,6 +8,9 @@
 // SEEDS     distinct work-items; the rest repeat them
 // GROUP     work-items in a group
 
+// NVIDIA's OpenCL fuses a division's last step with the sum in any case, so every backend may.
+#pragma OPENCL FP_CONTRACT ON
+
 #define divide(a, b) ((a) / (b))
 #if BINARY
 #define APPLY(x) FUNCTION(numerator, x)

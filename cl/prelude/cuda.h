@@ -2,6 +2,8 @@
 
 // FOR may have a count of 0, which makes its unsigned comparison "pointless".
 #pragma nv_diag_suppress 186
+// OpenCL's pragma for contraction is unknown here; it becomes a build option.
+#pragma nv_diag_suppress 161
 
 #define __kernel extern "C" __global__
 #define __global

@@ -15,12 +15,13 @@ namespace {
 constexpr size_t file_limit_mib = 4;
 constexpr int include_depth_limit = 8;
 
-/// Contraction is off everywhere (OpenCL's prelude has the pragma): kernels fuse by calling fma() or mad().
-std::vector<std::string> language_options(const std::string& backend) {
+/// Contraction is off (OpenCL's prelude has the pragma) unless a kernel file turns it on.
+std::vector<std::string> language_options(const std::string& backend, const std::string& text) {
   if (backend == "cuda") {
+    const bool contracts = text.find("\n#pragma OPENCL FP_CONTRACT ON") != std::string::npos;
     // Division and square root get OpenCL's latitude, so that the two backends do the same work.
-    return {"--std=c++17", "--device-as-default-execution-space", "--fmad=false", "--prec-div=false",
-            "--prec-sqrt=false"};
+    return {"--std=c++17", "--device-as-default-execution-space", contracts ? "--fmad=true" : "--fmad=false",
+            "--prec-div=false", "--prec-sqrt=false"};
   }
   return {"-cl-std=CL1.2"};
 }
@@ -31,8 +32,8 @@ std::string KernelSource::key() const { return stable_hash_hex(text) + " " + joi
 
 KernelSource KernelFiles::source(const std::string& backend, const std::string& file, const std::string& name,
                                  const Defines& defines) const {
-  KernelSource source{file, name, expand("prelude/" + backend + ".h", 0) + expand(file, 0),
-                      language_options(backend)};
+  const std::string text = expand("prelude/" + backend + ".h", 0) + expand(file, 0);
+  KernelSource source{file, name, text, language_options(backend, text)};
   for (const auto& [macro, value] : defines) source.options.push_back(fmt::format("-D{}={}", macro, value));
   return source;
 }

@@ -32,6 +32,17 @@ TEST_CASE("the sweeps and odd sizes compile for NVIDIA GPUs without spills" * do
   compile_for_nvidia({"smoke", "full"});
 }
 
+TEST_CASE("CUDA contracts only in a kernel file that has OpenCL's pragma for it") {
+  const Sandbox sandbox;
+  const auto fuses = [&](const std::string& pragma) {
+    sandbox.write("k.cl", pragma + "__kernel void k(__global float* x) { x[0] = x[1] * x[2] + x[3]; }");
+    const KernelSource source = KernelFiles{sandbox.path("")}.source("cuda", "k.cl", "k", {});
+    return cuda::compile(source, 990).image.find("fma.rn") != std::string::npos;
+  };
+  CHECK_FALSE(fuses(""));
+  CHECK(fuses("#pragma OPENCL FP_CONTRACT ON\n"));
+}
+
 TEST_CASE("a GPU newer than NVRTC gets PTX and an older one is unsupported") {
   const KernelSource source =
       KernelFiles{}.source("cuda", "math/vector_add.cl", "vector_add", {{"GROUP", "64"}});
