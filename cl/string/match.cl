@@ -1,106 +1,117 @@
 // Counts every occurrence of several keywords in one pass. Each keyword is at least STEP + GRAM - 1 bytes
 // long, so wherever it lies, it covers one of the GRAM-byte pieces of the text that begin at multiples of
 // STEP. Only those pieces are hashed and looked up in a filter, and only what passes the filter is compared.
-// Such places wait in a list until the group has read its share, so that a comparison holds up no loads.
 //
 // KEYWORDS     how many there are
 // STEP, GRAM   8 and 8, 4 and 4, or 1 and up to 4
-// FILTER_BITS  bits of a hash that index the filter, which is kept in local memory. A piece passes if
-//              that bit is set, and so is the one in the same word that the next five bits choose
-// WAITING      places in that list; any more are compared at once
+// FILTER_BITS  bits of a hash that index the filter. A piece passes if that bit is set, and so is the one in
+//              the same word that the next five bits choose
+// BUCKET_BITS  bits of a hash that choose its bucket
 // GROUP        work-items in a group
 // UNROLL       loads of 16 bytes that an item has in flight; at most 2 * STEP
+// LANES        neighbouring items that take turns through one block of the text
 
 #include "shared/share.h"
+#include "shared/tally.h"
 
 // The parts of `tables`, as host/bench/string/matcher.cpp lays them out. An entry stands for one piece of one
 // keyword: the upper 23 bits of its hash, the keyword in 6 bits, and the piece's offset in 3. Entries are
-// sorted, and a bucket says where those with one first byte begin.
-#define FILTER_WORDS (1 << (FILTER_BITS - 5))
-#define LENGTHS FILTER_WORDS
+// sorted, and a bucket says where its own begin.
+#define LENGTHS (1 << (FILTER_BITS - 5))
 #define BUCKETS (LENGTHS + KEYWORDS)
-#define ENTRIES (BUCKETS + 257)
+#define ENTRIES (BUCKETS + (1 << BUCKET_BITS) + 1)
+#define TABLE_WORDS (ENTRIES + KEYWORDS * STEP)
+#define PIECES (16 / STEP)
 
 INLINE uint hash_of(uint low, uint high) {
   return (GRAM < 4 ? low & ((1u << 8 * (GRAM % 4)) - 1) : low) * 0x9E3779B1u +
          (GRAM > 4 ? high : 0) * 0x85EBCA6Bu;
 }
 
-INLINE void compare_at(LOCAL uint* found, const __global uchar* text, uint at, uint starts, uint bytes,
-                       const __global uint* tables, const __global uchar* keywords) {
-  uint halves[2] = {0, 0};
-  FOR(i, GRAM) halves[i / 4] |= (uint)text[at + i] << 8 * (i % 4);
-  const uint hash = hash_of(halves[0], halves[1]);
-  for (uint i = tables[BUCKETS + (hash >> 24)]; i < tables[BUCKETS + (hash >> 24) + 1]; ++i) {
-    const uint entry = tables[ENTRIES + i];
-    const uint keyword = entry >> 3 & 63;
-    const uint start = at - (entry & 7);  // Before the text, it wraps round.
-    const uint length = tables[LENGTHS + keyword];
-    if ((entry ^ hash) >> 9 != 0 || start >= starts || start + length > bytes) continue;
-    uint differs = 0;
-    for (uint k = 0; k < length; ++k) differs |= text[start + k] ^ keywords[256 * keyword + k];
-    if (differs == 0) atomic_inc(found + keyword);
+// The four bytes from `at` on, out of the two words that hold them.
+INLINE uint word_at(uint at, uint low, uint high) { return ((ulong)high << 32 | low) >> 8 * (at % 4); }
+
+// Compares whole words, 16 bytes at a time: a scattered load costs the same however little it brings.
+INLINE bool lies_at(const __global uint* text, uint start, const __global uint4* keyword, uint length) {
+  uint differs = 0;
+#pragma unroll 1
+  for (uint done = 0; done < length && differs == 0; done += 16) {
+    uint words[5];
+    FOR(i, 5) words[i] = text[(start + done) / 4 + i];
+    LANES_OF(uint, 4) wanted;
+    wanted.all = keyword[done / 16];
+    FOR(i, 4) {
+      const int spare_bytes = clamp((int)(done + 4 * i + 4 - length), 0, 4);
+      differs |= (uint)((ulong)(word_at(start, words[i], words[i + 1]) ^ wanted.lane[i]) << 8 * spare_bytes);
+    }
   }
+  return differs == 0;
 }
 
-// Adds to `counts`, whose pairs of words are 64-bit numbers, the matches that begin in `starts` bytes from
-// `first` on and end within `bytes`. `first` is a multiple of 16, and 32 more bytes can be read.
-__kernel GROUP_SIZE(GROUP, 1) void match(__global uint* restrict counts,
-                                         const __global uchar* restrict whole_text, ulong first, uint starts,
-                                         uint bytes, const __global uint* restrict tables,
-                                         const __global uchar* restrict keywords) {
-  __local uint filter[FILTER_WORDS];
+// Counts the matches that begin in `starts` bytes from `first` on and end within `bytes`, on top of `counts`
+// if it `adds`. `first` is a multiple of 16, and 32 more bytes can be read.
+__kernel GROUP_SIZE(GROUP, 1) void match(__global ulong* restrict counts, __global uint* restrict tally,
+                                         const __global uint* restrict whole_text, ulong first, uint starts,
+                                         uint bytes, const __global uint* restrict all_tables,
+                                         const __global uint4* restrict keywords, uint adds) {
+  __local uint tables[TABLE_WORDS];
   __local uint found[KEYWORDS];
-  __local uint waiting[WAITING];
-  __local uint candidates;
+  __local uint earlier;
   const uint item = get_local_id(0);
-  if (item == 0) candidates = 0;
-  for (uint i = item; i < FILTER_WORDS; i += GROUP) filter[i] = tables[i];
+  for (uint i = item; i < TABLE_WORDS; i += GROUP) tables[i] = all_tables[i];
   for (uint i = item; i < KEYWORDS; i += GROUP) found[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const __global uchar* text = whole_text + first;
-  const Share share = share_of((min(starts + STEP - 1, bytes) + 15) / 16);
-  for (uint vector = share.first; vector < share.end; vector += UNROLL * share.apart) {
+  const __global uint* text = whole_text + first / 4;
+  const uint vectors = (min(starts + STEP - 1, bytes) + 15) / 16;
+  const Share share = share_of((vectors + LANES * UNROLL - 1) / (LANES * UNROLL) * LANES);
+#pragma unroll 1
+  for (uint turn = share.first; turn < share.end; turn += share.apart) {
+    const uint vector = turn / LANES * LANES * UNROLL + turn % LANES;
     uint words[UNROLL][5];
     FOR(k, UNROLL) {
-      const __global uint4* at = (const __global uint4*)text + min(vector + k * share.apart, share.end - 1);
+      const __global uint4* at = (const __global uint4*)text + min(vector + k * LANES, vectors - 1);
       LANES_OF(uint, 4) loaded;
       loaded.all = *at;
       FOR(i, 4) words[k][i] = loaded.lane[i];
       words[k][4] = STEP == 1 ? *(const __global uint*)(at + 1) : 0;
     }
+    uint hashes[UNROLL * PIECES];
     uint passed = 0;
-    FOR(k, UNROLL) {
-      FOR(i, 16 / STEP) {
-        const uint low = words[k][i * STEP / 4], high = words[k][i * STEP / 4 + 1];
-        const uint hash = hash_of((uint)(((ulong)high << 32 | low) >> 8 * (i * STEP % 4)), high);
-        const uint bit = hash >> (32 - FILTER_BITS), other = hash >> (27 - FILTER_BITS);
-        const uint word = filter[bit / 32];
-        passed |= (word >> bit % 32 & word >> other % 32 & 1) << (k * (16 / STEP) + i);
-      }
+    FOR(i, UNROLL * PIECES) {
+      const uint low = words[i / PIECES][i % PIECES * STEP / 4];
+      const uint high = words[i / PIECES][i % PIECES * STEP / 4 + 1];
+      hashes[i] = hash_of(word_at(i * STEP, low, high), high);
+      const uint bit = hashes[i] >> (32 - FILTER_BITS), other = hashes[i] >> (27 - FILTER_BITS);
+      passed |= (tables[bit / 32] >> bit % 32 & tables[bit / 32] >> other % 32 & 1) << i;
     }
+
     while (passed != 0) {
       const uint piece = 31 - clz(passed);
       passed ^= 1u << piece;
-      const uint its_vector = vector + piece / (16 / STEP) * share.apart;
-      if (its_vector >= share.end) continue;
-      const uint at = 16 * its_vector + piece % (16 / STEP) * STEP;
-      const uint place = atomic_inc(&candidates);
-      if (place < WAITING) {
-        waiting[place] = at;
-      } else {
-        compare_at(found, text, at, starts, bytes, tables, keywords);
+      // An index that varies, or a branch, would move the array from registers to memory.
+      uint hash = 0;
+      FOR(i, UNROLL * PIECES) hash |= hashes[i] & (0 - (uint)(i == piece));
+      const uint at = 16 * (vector + piece / PIECES * LANES) + piece % PIECES * STEP;
+      const uint bucket = BUCKETS + (hash >> (32 - BUCKET_BITS));
+#pragma unroll 1
+      for (uint i = tables[bucket]; i < tables[bucket + 1]; ++i) {
+        const uint entry = tables[ENTRIES + i];
+        const uint keyword = entry >> 3 & 63;
+        const uint start = at - (entry & 7);  // Before the text, it wraps round.
+        const uint length = tables[LENGTHS + keyword];
+        if ((entry ^ hash) >> 9 != 0 || start >= starts || start + length > bytes) continue;
+        if (lies_at(text, start, keywords + 16 * keyword, length)) atomic_inc(found + keyword);
       }
     }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = item; i < min(candidates, (uint)WAITING); i += GROUP) {
-    compare_at(found, text, waiting[i], starts, bytes, tables, keywords);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint i = item; i < KEYWORDS; i += GROUP) {
-    if (found[i] > 0 && atomic_add(counts + 2 * i, found[i]) > ~found[i]) atomic_inc(counts + 2 * i + 1);
+    if (found[i] > 0) ((volatile LOCAL uint*)found)[i] = atomic_add(TALLY_PARTS(tally) + i, found[i]);
+  }
+  if (!arrives_last(tally, &earlier)) return;
+  for (uint i = item; i < KEYWORDS; i += GROUP) {
+    counts[i] = (adds ? counts[i] : 0) + atomic_xchg(TALLY_PARTS(tally) + i, 0);
   }
 }

@@ -62,14 +62,13 @@ std::string own_smoke_suite() {
 
 void require_ok_or_unsupported(const Results& results) {
   CHECK(results.results.size() == results.devices.size() * own_cases("smoke").size());
-  for (const Result& result : results.results) {
+  require_all_ok(results, [](const Result& result) {
     const bool lacks_feature =
         result.status == Status::unsupported && result.message.starts_with("the device has no ");
     // PoCL 7.1 builds no kernel at all that reads an image.
     const bool known_fault = result.log.find("undeclared identifier '_cl_read_image") != std::string::npos;
-    CHECK_MESSAGE((result.status == Status::ok || lacks_feature || known_fault),
-                  label(result.which) << ": " << result.message);
-  }
+    return lacks_feature || known_fault;
+  });
 }
 
 /// oclgrind exits 0 whatever it finds. A copy of clgauge gets a worker that runs under it and keeps its

@@ -19,10 +19,8 @@ void compare_with_openblas(const char* name, Gemm oracle, Gemm tuned) {
   auto* const openblas = os::Library("libopenblas.so.0").function<Cblas>(name);
   for (const int n : {1, 7, 131, 300}) {
     const auto count = static_cast<size_t>(n) * n;
-    std::vector<T> a(count);
-    std::vector<T> b(count);
-    fill_random(std::as_writable_bytes(std::span{a}), scalar_of<T>, {}, {1});
-    fill_random(std::as_writable_bytes(std::span{b}), scalar_of<T>, {}, {2});
+    const auto a = random_values<T>(count, 1);
+    const auto b = random_values<T>(count, 2);
     std::vector<T> want(count);
     constexpr int row_major = 101;
     constexpr int as_it_is = 111;
@@ -108,11 +106,9 @@ TEST_CASE("the chase visits every node once and its steps have no pattern to pre
 }
 
 TEST_CASE("the half-precision reference agrees with NumPy's") {
-  std::vector<float> starts(2 * ref_chain_seeds);
-  std::vector<float> constants(2 * ref_chain_seeds);
+  auto starts = random_values<float>(2 * ref_chain_seeds, 1, {-1, 1, 0x1p-10});
+  auto constants = random_values<float>(2 * ref_chain_seeds, 2, {-1.95, -1.6, 0x1p-10});
   std::vector<float> sums(ref_chain_seeds);
-  fill_random(std::as_writable_bytes(std::span{starts}), scalar_of<float>, {-1, 1, 0x1p-10}, {1});
-  fill_random(std::as_writable_bytes(std::span{constants}), scalar_of<float>, {-1.95, -1.6, 0x1p-10}, {2});
   ref_fp16_fma.oracle(sums.data(), {starts.data(), constants.data(), 1, 1, 500});
   const Sandbox sandbox;
   for (const auto& [name, values] :

@@ -10,17 +10,16 @@
 namespace clgauge::test {
 namespace {
 
-void require_all_ok(const std::string& arguments) {
+void require_whole_catalogue(const std::string& arguments) {
   const Sandbox sandbox;
   sandbox.expect(0, "clgauge run " + arguments);
   sandbox.expect(0, "mv clgauge-*.json r.json");
   sandbox.validate();
   const Results results = sandbox.results();
   CHECK(results.complete);
-  for (const Result& result : results.results) {
-    const bool lacks_half = result.which.category() == "fp16" && result.message == "the device has no fp16";
-    CHECK_MESSAGE((result.status == Status::ok || lacks_half), label(result.which) << ": " << result.message);
-  }
+  require_all_ok(results, [](const Result& result) {
+    return result.which.category() == "fp16" && result.message == "the device has no fp16";
+  });
   for (const Benchmark& benchmark : catalogue()) CHECK(result_of(results, benchmark.id).device == "opencl:0");
 }
 
@@ -35,11 +34,11 @@ std::vector<std::string> arrival_order(const Finished& finished) {
 }  // namespace
 
 TEST_CASE("the smoke suite is all ok on PoCL and cpu:0 and its file fits the schema") {
-  require_all_ok("--suite smoke");
+  require_whole_catalogue("--suite smoke");
 }
 
 TEST_CASE("with no arguments the quick suite runs and is all ok" * doctest::test_suite("slow")) {
-  require_all_ok("");
+  require_whole_catalogue("");
 }
 
 TEST_CASE("a value is the median of its rounds and cpu:0 runs one round unless it is named") {

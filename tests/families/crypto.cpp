@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/random.hpp"
 #include "cpu_ref/crypto/aes.h"
 #include "cpu_ref/crypto/sha1.h"
 #include "os/library.hpp"
@@ -25,13 +24,6 @@ Bytes from_hex(std::string_view text) {
     bytes.push_back(std::stoi(std::string(text.substr(at, 2)), nullptr, 16));
   }
   return bytes;
-}
-
-template <class T>
-std::vector<T> random_values(size_t count, uint64_t seed) {
-  std::vector<T> values(count);
-  fill_random(std::as_writable_bytes(std::span{values}), scalar_of<T>, {}, {seed});
-  return values;
 }
 
 Words swapped(Words words) {
@@ -126,8 +118,7 @@ TEST_CASE("AES in CTR mode agrees with OpenSSL") {
 }
 
 TEST_CASE("AES and the rainbow table are right over many work-groups with a GPU's parameters") {
-  PoclAsGpu device;
-  Workbench workbench(device, {});
+  Workbench workbench(pocl_as_gpu(), {});
   for (const Case& which : cases_of("crypto.aes", {"bytes=1000003"})) require_ok(workbench, which);
   CHECK(require_ok(workbench, cases_of("crypto.rainbow", {"chains=5003", "length=31"}).at(0)).answer ==
         Value{64});

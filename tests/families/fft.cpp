@@ -7,12 +7,6 @@ namespace {
 
 constexpr const char* every_kind = " --suite smoke --set kind=c2c,r2c --set direction=forward,inverse ";
 
-void require_all_ok(const Results& results) {
-  for (const Result& result : results.results) {
-    CHECK_MESSAGE(result.status == Status::ok, label(result.which) << ": " << result.message);
-  }
-}
-
 }  // namespace
 
 TEST_CASE("the C FFT agrees with FFTW at any length and in every kind") {
@@ -48,8 +42,7 @@ for case, transform in {'forward_kind=c2c': numpy.fft.fft2, 'forward_kind=r2c': 
 }
 
 TEST_CASE("the portable FFT is right in every kind and with one step or several") {
-  PoclAsGpu device;
-  Workbench workbench(device, {});
+  Workbench workbench(pocl_as_gpu(), {});
   const std::vector<std::pair<std::string, std::vector<std::string>>> settings{
       {"fft.1d", {"n=2", "kind=r2c", "direction=forward,inverse"}},
       {"fft.1d", {"n=4096"}},
@@ -61,8 +54,7 @@ TEST_CASE("the portable FFT is right in every kind and with one step or several"
 }
 
 TEST_CASE("the portable FFT is right at every power of two" * doctest::test_suite("slow")) {
-  PoclAsGpu device;
-  Workbench workbench(device, {});
+  Workbench workbench(pocl_as_gpu(), {});
   for (const Case& which : cases_of("fft.1d", {"n=2..131072*2"})) require_ok(workbench, which);
   for (const Case& which : cases_of("fft.2d", {"n=2..1024*8", "kind=c2c,r2c", "direction=forward,inverse"})) {
     require_ok(workbench, which);

@@ -83,8 +83,7 @@ for values, ours in dumps('reduce', 'values', 'sum'):
 }
 
 TEST_CASE("the image and plane kernels are right over many work-groups with a GPU's parameters") {
-  PoclAsGpu device;
-  Workbench workbench(device, {});
+  Workbench workbench(pocl_as_gpu(), {});
   for (const Case& which : cases_of("image", {"width=307", "height=101"})) require_ok(workbench, which);
   for (const char* benchmark : {"math.transpose", "math.dct8x8"}) {
     for (const Case& which : cases_of(benchmark, {"n=256,263"})) require_ok(workbench, which);

@@ -29,8 +29,8 @@ TEST_CASE("the MPI cases are right on one and two and three ranks and say what t
       "clgauge run string.match fft.2d --suite smoke --variant mpi --set ranks=1,2,3 --set n=34 -o r.json");
   sandbox.validate();
   CHECK(sandbox.results().results.size() == 9);
+  require_all_ok(sandbox.results());
   for (const Result& result : sandbox.results().results) {
-    REQUIRE_MESSAGE(result.status == Status::ok, label(result.which) << ": " << result.message);
     CHECK(result.rounds.at(0).parts.at("communication") > 0);
     CHECK(result.rounds.at(0).parts.at("compute") > 0);
   }
@@ -96,9 +96,7 @@ TEST_CASE("under mpirun each rank writes its own file and one rank's failure doe
   CHECK(sandbox.results("results/" + os::host_name() + "-0.json").results.at(0).status == Status::wrong);
   const Results healthy = sandbox.results("results/" + os::host_name() + "-1.json");
   CHECK(healthy.complete);
-  for (const Result& result : healthy.results) {
-    CHECK_MESSAGE(result.status == Status::ok, result.message << result.log);
-  }
+  require_all_ok(healthy);
   CHECK_CONTAINS(sandbox.expect(3, "clgauge fleet results").out, "math.vector_add");
 }
 

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "bench/string/english.hpp"
 #include "core/benchmark.hpp"
 #include "core/text.hpp"
@@ -46,6 +48,19 @@ TEST_CASE("counts are right on one letter and overlaps and NUL bytes and a text 
   require_counted("exactly all of the text", "exactly all of the text");
 }
 
+TEST_CASE("a near miss in any one byte is no match at any alignment") {
+  for (const size_t length : {5, 9, 16, 17, 35}) {
+    const std::string pattern = random_text(length, "abcdefgh");
+    std::string text;
+    for (size_t wrong = 0; wrong <= length; ++wrong) {
+      std::string line = pattern + (length % 2 == 0 ? " " : "  ");
+      line[wrong] = '#';
+      for (int i = 0; i < 16; ++i) text += line;
+    }
+    require_counted(text, pattern, "--variant portable");
+  }
+}
+
 TEST_CASE("a pattern is literal text") {
   for (const char* pattern : {"a,b", " 1e3 ", "1..4", "é=写真,\"'\\", "best"}) {
     require_counted(std::string("x") + pattern + pattern + " 1000 a b", pattern);
@@ -87,8 +102,7 @@ TEST_CASE(
 }
 
 TEST_CASE("many keywords are right with a GPU's parameters and with a short one among them") {
-  PoclAsGpu device;
-  Workbench workbench(device, {});
+  Workbench workbench(pocl_as_gpu(), {});
   for (const Case& which : cases_of("string.match", {"bytes=3000017", "patterns=64", "group_size=256"})) {
     require_ok(workbench, which);
   }
@@ -134,9 +148,14 @@ assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 600_000)");
   class NearlyFull : public Relay {
    public:
     NearlyFull() : Relay(pocl()) {}
-    void fill(Lane lane, const Memory& to, uint32_t pattern, size_t bytes) override {
-      Relay::fill(lane, to, pattern, bytes);
-      if (pattern == 0) Relay::fill(lane, to, 0xFFFFFFFF, 4);
+    void launch(Lane lane, const Program& program, Geometry geometry,
+                std::span<const Argument> given) override {
+      std::vector arguments(given.begin(), given.end());
+      if (std::exchange(arguments.back().scalar, 1) == 0) {
+        fill(lane, *arguments.front().memory, 0, 8);
+        fill(lane, *arguments.front().memory, 0xFFFFFFFF, 4);
+      }
+      Relay::launch(lane, program, geometry, arguments);
     }
   } device;
   Workbench workbench(device, {});

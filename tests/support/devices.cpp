@@ -27,7 +27,12 @@ std::vector<Case> cases_of(const std::string& benchmark, const std::vector<std::
   return plan_cases(load_suite("smoke"), {{benchmark}, {variant}, parse_settings(settings)});
 }
 
-PoclAsGpu::PoclAsGpu() : Relay(pocl()), info_(gpu("opencl", 32, 1024, 48, true)) { info_.compute_units = 3; }
+Device& pocl_as_gpu() {
+  DeviceInfo info = gpu("opencl", 32, 1024, 48, true);
+  info.compute_units = 3;
+  static PoclAs device(info);
+  return device;
+}
 
 std::vector<Case> own_cases(const std::string& suite, const std::string& backend) {
   std::vector<Case> cases = plan_cases(load_suite(suite), {});

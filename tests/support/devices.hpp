@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/job.hpp"
+#include "core/random.hpp"
 #include "core/workbench.hpp"
 
 namespace clgauge::test {
@@ -52,6 +53,14 @@ class Relay : public Device {
   Device* real_;
 };
 
+/// Numbers as a case's inputs have them.
+template <class T>
+std::vector<T> random_values(size_t count, uint64_t seed, Uniform range = {}) {
+  std::vector<T> values(count);
+  fill_random(std::as_writable_bytes(std::span{values}), scalar_of<T>, range, {seed});
+  return values;
+}
+
 /// Runs one round of a case, which must be `ok`.
 Outcome require_ok(Workbench& workbench, const Case& which, uint64_t seed = 1);
 
@@ -59,15 +68,18 @@ Outcome require_ok(Workbench& workbench, const Case& which, uint64_t seed = 1);
 std::vector<Case> cases_of(const std::string& benchmark, const std::vector<std::string>& settings,
                            const std::string& variant = "portable");
 
-/// PoCL, describing itself as a GPU with wide SIMD units, so that kernels get a GPU's parameters.
-class PoclAsGpu final : public Relay {
+/// PoCL, describing itself as another device.
+class PoclAs final : public Relay {
  public:
-  PoclAsGpu();
+  explicit PoclAs(DeviceInfo info) : Relay(pocl()), info_(std::move(info)) {}
   const DeviceInfo& info() const override { return info_; }
 
  private:
   DeviceInfo info_;
 };
+
+/// With wide SIMD units, so that kernels get a GPU's parameters.
+Device& pocl_as_gpu();
 
 /// The cases of a suite whose launches come from a host file, and not from a library.
 std::vector<Case> own_cases(const std::string& suite, const std::string& backend = "opencl");

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <thread>
 
+#include "core/benchmark.hpp"
 #include "core/clock.hpp"
 #include "core/paths.hpp"
 #include "core/results_file.hpp"
@@ -91,6 +92,13 @@ const Result& result_of(const Results& results, std::string_view benchmark) {
                                        [](const Result& result) { return result.which.benchmark; });
   REQUIRE(found != results.results.end());
   return *found;
+}
+
+void require_all_ok(const Results& results, const std::function<bool(const Result&)>& excused) {
+  for (const Result& result : results.results) {
+    if (excused && excused(result)) continue;
+    CHECK_MESSAGE(result.status == Status::ok, label(result.which) << ": " << result.message << result.log);
+  }
 }
 
 bool eventually(const std::function<bool()>& condition) {

@@ -83,6 +83,9 @@ inline std::string run_three(const std::string& more = "") {
 /// The first result of a benchmark.
 const Result& result_of(const Results& results, std::string_view benchmark);
 
+/// Checks that every result is `ok`, unless it has an excuse.
+void require_all_ok(const Results& results, const std::function<bool(const Result&)>& excused = {});
+
 /// Waits up to a minute for something that another process does.
 bool eventually(const std::function<bool()>& condition);
 

@@ -8,17 +8,6 @@
 namespace clgauge::test {
 namespace {
 
-class Described final : public Relay {
- public:
-  explicit Described(const std::function<void(DeviceInfo&)>& change) : Relay(pocl()), info_(pocl().info()) {
-    change(info_);
-  }
-  const DeviceInfo& info() const override { return info_; }
-
- private:
-  DeviceInfo info_;
-};
-
 void write_card(const Sandbox& sandbox, const std::string& address,
                 const std::map<std::string, std::string>& files) {
   for (const auto& [name, text] : files) {
@@ -46,11 +35,11 @@ TEST_CASE("peaks follow from the device's facts and the table and what is not kn
 }
 
 TEST_CASE("a result has its limit and one that fits in a cache has none") {
-  Described device([](DeviceInfo& info) {
-    info.architecture = "sm_90";
-    info.clock_mhz = 1000;
-    info.memory_gb_per_second = 50;
-  });
+  DeviceInfo info = pocl().info();
+  info.architecture = "sm_90";
+  info.clock_mhz = 1000;
+  info.memory_gb_per_second = 50;
+  PoclAs device(info);
   Workbench workbench(device, {});
   const auto units = static_cast<double>(device.info().compute_units);
   CHECK(require_ok(workbench, cases_of("fp32.fma", {}).at(0)).limit == 256 * units);

@@ -10,19 +10,24 @@ constexpr size_t piece_bytes = 1 << 20;
 void match(Run& run) {
   const Text text(run, Place::device, false);
   const auto counts = run.output<uint64_t>("counts", text.keywords.count);
-  std::optional<Matcher> matcher;
-  if (run.uses_kernels()) matcher.emplace(run, text.keywords);
   run.bounded_by(Peak::memory);
-  run.measure(
-      Work{text.bytes}, std::max<size_t>(divide_up(text.bytes, piece_bytes), 1), [&](Queue& q, Slice pieces) {
-        if (pieces.first == 0) q.clear(counts);
-        const size_t end = std::min((size_t{pieces.first} + pieces.count) * piece_bytes, text.bytes);
-        for (size_t first = pieces.first * piece_bytes; first < end; first += Matcher::longest_piece) {
-          const Stretch stretch{first, std::min(first + Matcher::longest_piece, end)};
-          matcher->enqueue(q, counts, *text.array, first, stretch.end - first,
-                           stretch.with_overlap(text.bytes));
-        }
-      });
+  if (!run.uses_kernels()) {
+    run.measure(Work{text.bytes});
+    return text.expect(run, counts);
+  }
+  const Matcher matcher(run, text.keywords);
+  const Matcher::Counts counted(run, counts);
+  run.measure(Work{text.bytes}, std::max<size_t>(divide_up(text.bytes, piece_bytes), 1),
+              [&](Queue& q, Slice pieces) {
+                const size_t end = std::min((size_t{pieces.first} + pieces.count) * piece_bytes, text.bytes);
+                // An empty text gets a launch too, which writes its counts.
+                for (size_t first = pieces.first * piece_bytes; first < std::max<size_t>(end, 1);
+                     first += Matcher::longest_piece) {
+                  const Stretch stretch{first, std::min(first + Matcher::longest_piece, end)};
+                  matcher.enqueue(q, counted, *text.array, first, stretch.end - first,
+                                  stretch.with_overlap(text.bytes), first > 0);
+                }
+              });
   text.expect(run, counts);
 }
 

@@ -14,7 +14,7 @@ Matcher::Sampling sampling_for(Run& run, const RefKeywords& keywords) {
   const size_t wanted = std::min(128 * step * keywords.count, 4 * run.device().local_memory_bytes);
   const size_t bits = run.parameter("FILTER_BITS", std::clamp<size_t>(std::bit_width(wanted) - 1, 12, 16));
   Run::require(bits >= 5 && bits <= 20, "FILTER_BITS must be 5 to 20");
-  return {step, step > 1 ? step : std::min<size_t>(shortest, 4), bits};
+  return {step, step > 1 ? step : std::min<size_t>(shortest, 4), bits, std::bit_width(step * keywords.count)};
 }
 
 std::vector<uint32_t> tables_for(const RefKeywords& keywords, Matcher::Sampling sampling) {
@@ -32,8 +32,9 @@ std::vector<uint32_t> tables_for(const RefKeywords& keywords, Matcher::Sampling 
   }
   std::ranges::sort(entries);
   tables.insert(tables.end(), keywords.lengths, keywords.lengths + keywords.count);
-  for (uint64_t bucket = 0; bucket <= 256; ++bucket) {
-    tables.push_back(std::ranges::lower_bound(entries, bucket << 24, std::less{}) - entries.begin());
+  for (uint64_t bucket = 0; bucket <= 1U << sampling.bucket_bits; ++bucket) {
+    const uint64_t lowest = bucket << (32 - sampling.bucket_bits);
+    tables.push_back(std::ranges::lower_bound(entries, lowest, std::less{}) - entries.begin());
   }
   tables.insert(tables.end(), entries.begin(), entries.end());
   return tables;
@@ -46,6 +47,9 @@ std::vector<Axis> Matcher::axes() {
           Axis::count("groups", 128, {1, 1024}).quiet()};
 }
 
+Matcher::Counts::Counts(Run& run, const Buffer<uint64_t>& totals)
+    : totals(totals), tally(declare_tally(run, totals.size(), totals.array().spec().name + "_tally")) {}
+
 Matcher::Matcher(Run& run, const RefKeywords& keywords)
     : device_(&run.device()),
       group_(run.axis<size_t>("group_size")),
@@ -57,19 +61,22 @@ Matcher::Matcher(Run& run, const RefKeywords& keywords)
       unroll_(run.parameter("UNROLL", std::min<size_t>(4, 2 * sampling_.step))) {
   if (group_ > device_->max_group_size) throw GroupTooLarge(group_, device_->max_group_size);
   Run::require(unroll_ <= 2 * sampling_.step, "UNROLL must be at most " + std::to_string(2 * sampling_.step));
-  run.parameter("WAITING", std::min<size_t>(1024, device_->local_memory_bytes / 16));
+  run.parameter("LANES", device_->is_cpu() ? 1 : std::max<size_t>(device_->simd_width, 32));
+  run.require_local(4 * (tables_.size() + keywords.count + 1));
   kernel_ = &run.kernel("string/match.cl", "match",
                         {{"KEYWORDS", std::to_string(keywords.count)},
                          {"STEP", std::to_string(sampling_.step)},
                          {"GRAM", std::to_string(sampling_.gram)},
+                         {"BUCKET_BITS", std::to_string(sampling_.bucket_bits)},
                          {"GROUP", std::to_string(group_)},
                          stretches(*device_)});
 }
 
-void Matcher::enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text,
-                      uint64_t offset, size_t starts, size_t bytes) const {
-  queue.launch(*kernel_, long_lived(*device_, starts / 16 / unroll_, group_, groups_per_unit_), counts, text,
-               offset, static_cast<uint32_t>(starts), static_cast<uint32_t>(bytes), tables_, keywords_);
+void Matcher::enqueue(const Queue& queue, const Counts& counts, const Buffer<uint8_t>& text, uint64_t offset,
+                      size_t starts, size_t bytes, bool adds) const {
+  queue.launch(*kernel_, long_lived(*device_, starts / 16 / unroll_, group_, groups_per_unit_), counts.totals,
+               counts.tally, text, offset, static_cast<uint32_t>(starts), static_cast<uint32_t>(bytes),
+               tables_, keywords_, static_cast<uint32_t>(adds));
 }
 
 }  // namespace clgauge

@@ -14,15 +14,24 @@ class Matcher {
   /// A launch counts in 32 bits.
   static constexpr size_t longest_piece = 1 << 30;
 
-  /// Adds to `counts` the matches in a piece of `text` that begins at `offset`.
-  void enqueue(const Queue& queue, const Buffer<uint64_t>& counts, const Buffer<uint8_t>& text,
-               uint64_t offset, size_t starts, size_t bytes) const;
+  /// What the launches of one queue count in.
+  struct Counts {
+    Counts(Run& run, const Buffer<uint64_t>& totals);
+
+    Buffer<uint64_t> totals;
+    Buffer<uint32_t> tally;
+  };
+
+  /// Counts the matches in a piece of `text` that begins at `offset`, on top of `counts` if it `adds`.
+  void enqueue(const Queue& queue, const Counts& counts, const Buffer<uint8_t>& text, uint64_t offset,
+               size_t starts, size_t bytes, bool adds) const;
 
   /// How the text is sampled; see cl/string/match.cl.
   struct Sampling {
     size_t step;
     size_t gram;
     size_t filter_bits;
+    size_t bucket_bits;
   };
 
  private:

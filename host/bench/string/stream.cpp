@@ -49,7 +49,7 @@ class Pipeline {
       // OpenCL leaves it undefined what happens when two queues write one buffer, so each has its own counts.
       streams_.push_back({run.scratch<uint8_t>("chunk" + number, room),
                           run.scratch<uint8_t>("staging" + number, text.array ? 1 : room, Place::pinned),
-                          run.scratch<uint64_t>("counts" + number, text.keywords.count),
+                          {run, run.scratch<uint64_t>("counts" + number, text.keywords.count)},
                           run.scratch<uint64_t>("landing" + number, text.keywords.count, Place::pinned)});
     }
   }
@@ -61,10 +61,10 @@ class Pipeline {
     while (!stretch.empty()) {
       const Stream& stream = streams_[turn % streams_.size()];
       const Queue queue = first_queue.beside(turn % streams_.size());
-      if (turn < streams_.size()) queue.clear(stream.counts);
       const RefPiece piece = text_->piece(stretch, stream.staging.writable());
       queue.upload(stream.chunk, pinned(piece.text, piece.bytes));
-      matcher_.enqueue(queue, stream.counts, stream.chunk, 0, piece.starts, piece.bytes);
+      matcher_.enqueue(queue, stream.counts, stream.chunk, 0, piece.starts, piece.bytes,
+                       turn >= streams_.size());
       queue.flush();
       // The next piece of a file goes where an earlier one may still be read from.
       if (++turn >= streams_.size() && (paced || !text_->array)) {
@@ -76,7 +76,7 @@ class Pipeline {
     const auto used = std::span{streams_}.first(std::min(turn, streams_.size()));
     for (size_t i = 0; i < used.size(); ++i) {
       first_queue.beside(i).download(pinned(used[i].landing.writable(), 8 * text_->keywords.count),
-                                     used[i].counts);
+                                     used[i].counts.totals);
     }
     for (size_t i = 0; i < used.size(); ++i) {
       first_queue.beside(i).wait();
@@ -93,7 +93,7 @@ class Pipeline {
   struct Stream {
     Buffer<uint8_t> chunk;
     Buffer<uint8_t> staging;
-    Buffer<uint64_t> counts;
+    Matcher::Counts counts;
     Buffer<uint64_t> landing;
   };
 
