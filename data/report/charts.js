@@ -70,9 +70,10 @@ const inLines = (text, width) => text.match(new RegExp(`\\S.{0,${width}}(?=\\s|$
 
 function barsOf(spec, colours, width) {
   const values = scaleOf(spec.valueLabel, spec.logValue);
-  const least = Math.min(spec.base ?? Infinity, ...spec.series.flatMap((series) => series.points.map((point) => point.y)));
+  const marks = spec.series.flatMap((series) => series.points);
+  const least = Math.min(spec.base ?? Infinity, ...marks.map((point) => point.y));
   if (spec.logValue) values.min = least === spec.base ? least : 10 ** Math.floor(Math.log10(least * 0.7));
-  values.suggestedMax = spec.base ?? undefined;
+  values.suggestedMax = Math.max(spec.base ?? 0, ...marks.map((point) => point.high));
   return {
     type: 'bar',
     data: {
