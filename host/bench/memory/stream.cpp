@@ -4,11 +4,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "core/run.hpp"
 
 namespace clgauge {
 namespace {
+
+struct Defaults {
+  size_t group, width, most_unroll, streams;
+};
+constexpr Defaults cpu_reading{16, 16, 1024, 8};
+constexpr Defaults cpu_writing{16, 16, 1024, 1};
+constexpr Defaults gpu_reading{1024, 4, 256, 1};
+/// Reads and writes mix best with a few accesses fewer in flight than a power of two would allow.
+constexpr Defaults gpu_writing{640, 4, 1, 1};
 
 /// The words that a case touches, and how its work-items share them.
 class Stream {
@@ -23,21 +33,19 @@ class Stream {
 
     const bool cpu = run.device().is_cpu();
     const auto can_access = [&](size_t width) { return width == 1 || (stride == 1 && offset % width == 0); };
-    const size_t widest = cpu ? 16 : 4;
-    // Reads and writes mix best with a few accesses fewer in flight than a power of two would allow.
-    constexpr size_t mixing_group = 640;
-    group_ = cpu || only_reads || run.device().max_group_size < mixing_group
-                 ? run.group_size(cpu ? 16 : 1024)
-                 : run.parameter("GROUP", mixing_group);
-    layout.width = run.parameter("WIDTH", can_access(widest) ? widest : 1);
+    const Defaults& reading = cpu ? cpu_reading : gpu_reading;
+    const Defaults& writing = cpu ? cpu_writing : gpu_writing;
+    const Defaults& usual = only_reads ? reading : writing;
+    group_ = run.group_size(usual.group);
+    layout.width = run.parameter("WIDTH", can_access(usual.width) ? usual.width : 1);
     // Small arrays are spread over the whole device before any item takes more of them.
     const size_t accesses_per_item = access.count / (layout.width * group_ * run.device().compute_units);
-    layout.unroll = run.parameter("UNROLL", std::clamp<size_t>(std::bit_floor(accesses_per_item), 1,
-                                                               cpu          ? 1024
-                                                               : only_reads ? 256
-                                                                            : 1));
+    layout.unroll =
+        run.parameter("UNROLL", std::clamp<size_t>(std::bit_floor(accesses_per_item), 1, usual.most_unroll));
     layout.lanes = run.parameter("LANES", cpu ? 1 : group_);
-    const size_t streams = run.parameter("STREAMS", cpu && only_reads && layout.unroll % 256 == 0 ? 4 : 1);
+    // A stream of less than a page gives a prefetcher nothing to follow.
+    const size_t streams =
+        run.parameter("STREAMS", layout.unroll % 64 == 0 ? std::gcd(layout.unroll / 64, usual.streams) : 1);
     Run::require(layout.unroll % streams == 0, "STREAMS must divide UNROLL");
     Run::require(can_access(layout.width), "WIDTH must be 1 for strided or misaligned access");
     Run::require(group_ % layout.lanes == 0, "LANES must divide GROUP");
