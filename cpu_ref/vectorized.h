@@ -7,6 +7,8 @@
 // body some compilers would move out of the clone.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define REF_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define REF_HAS_AVX512 __builtin_cpu_supports("x86-64-v4")
 #else
 #define REF_VECTORIZED
+#define REF_HAS_AVX512 0
 #endif

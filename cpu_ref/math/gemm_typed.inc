@@ -24,19 +24,23 @@ void NAMED(ref_gemm)(T* c, const T* a, const T* b, size_t n) {
 }
 
 #define PANEL (panel_bytes / sizeof(T))
+#define SLAB (slab_bytes / sizeof(T))
 
 // Adds the product of a packed strip of A and a packed panel of B to C, or starts C with it.
-static inline __attribute__((always_inline)) void NAMED(multiply_panel)(T* c, size_t n, size_t rows,
-                                                                        size_t columns,
-                                                                        const T (*strip)[slab_depth],
-                                                                        const T (*panel)[PANEL], size_t depth,
-                                                                        int start) {
-  T sum[panel_rows][PANEL] = {{0}};
+INLINED void NAMED(multiply_panel)(T* c, size_t n, size_t rows, size_t columns, const T* strip,
+                                   const T* panel, size_t depth, int start, size_t scale) {
+  const size_t width = scale * PANEL;
+  T sum[most_scale * panel_rows][most_scale * PANEL];
+  for (size_t i = 0; i < scale * panel_rows; ++i) {
+    for (size_t j = 0; j < width; ++j) sum[i][j] = 0;
+  }
   for (size_t k = 0; k < depth; ++k) {
-#pragma GCC unroll 6
-    for (size_t i = 0; i < panel_rows; ++i) {
+#pragma GCC unroll 12
+    for (size_t i = 0; i < scale * panel_rows; ++i) {
 #pragma omp simd
-      for (size_t j = 0; j < PANEL; ++j) sum[i][j] = FMA(strip[i][k], panel[k][j], sum[i][j]);
+      for (size_t j = 0; j < width; ++j) {
+        sum[i][j] = FMA(strip[i * slab_depth + k], panel[k * width + j], sum[i][j]);
+      }
     }
   }
   for (size_t i = 0; i < rows; ++i) {
@@ -44,44 +48,54 @@ static inline __attribute__((always_inline)) void NAMED(multiply_panel)(T* c, si
   }
 }
 
-REF_VECTORIZED static void NAMED(tuned_block)(T* c, const T* a, const T* b, size_t n, size_t rows,
-                                              size_t columns) {
-  _Alignas(64) T slab[slab_panels][slab_depth][PANEL];
-  _Alignas(64) T strip[panel_rows][slab_depth];
+INLINED void NAMED(multiply_block)(T* c, const T* a, const T* b, size_t n, size_t rows, size_t columns,
+                                   size_t scale) {
+  const size_t width = scale * PANEL, height = scale * panel_rows;
+  _Alignas(64) T slab[SLAB * slab_depth];
+  _Alignas(64) T strip[most_scale * panel_rows * slab_depth];
   for (size_t first_k = 0; first_k < n; first_k += slab_depth) {
     const size_t depth = smaller(slab_depth, n - first_k);
     for (size_t k = 0; k < depth; ++k) {
       const T* from = b + (first_k + k) * n;
-      for (size_t first = 0; first < columns; first += PANEL) {
-        for (size_t j = 0; j < PANEL; ++j) {
-          slab[first / PANEL][k][j] = first + j < columns ? from[first + j] : 0;
+      for (size_t first = 0; first < columns; first += width) {
+        for (size_t j = 0; j < width; ++j) {
+          slab[first * slab_depth + k * width + j] = first + j < columns ? from[first + j] : 0;
         }
       }
     }
-    for (size_t row = 0; row < rows; row += panel_rows) {
-      for (size_t i = 0; i < panel_rows; ++i) {
+    for (size_t row = 0; row < rows; row += height) {
+      for (size_t i = 0; i < height; ++i) {
         const T* from = a + smaller(row + i, rows - 1) * n + first_k;
-        for (size_t k = 0; k < depth; ++k) strip[i][k] = from[k];
+        for (size_t k = 0; k < depth; ++k) strip[i * slab_depth + k] = from[k];
       }
-      for (size_t column = 0; column < columns; column += PANEL) {
-        NAMED(multiply_panel)(c + row * n + column, n, smaller(panel_rows, rows - row),
-                              smaller(PANEL, columns - column), (const T(*)[slab_depth])strip,
-                              (const T(*)[PANEL])slab[column / PANEL], depth, first_k == 0);
+      for (size_t column = 0; column < columns; column += width) {
+        NAMED(multiply_panel)(c + row * n + column, n, smaller(height, rows - row),
+                              smaller(width, columns - column), strip, slab + column * slab_depth, depth,
+                              first_k == 0, scale);
       }
     }
+  }
+}
+
+REF_VECTORIZED static void NAMED(tuned_block)(T* c, const T* a, const T* b, size_t n, size_t rows,
+                                              size_t columns) {
+  if (REF_HAS_AVX512) {
+    NAMED(multiply_block)(c, a, b, n, rows, columns, most_scale);
+  } else {
+    NAMED(multiply_block)(c, a, b, n, rows, columns, 1);
   }
 }
 
 void NAMED(ref_gemm_tuned)(T* c, const T* a, const T* b, size_t n) {
 #pragma omp parallel for collapse(2) schedule(dynamic)
-  for (size_t j = 0; j < n; j += slab_panels * PANEL) {
+  for (size_t j = 0; j < n; j += SLAB) {
     for (size_t i = 0; i < n; i += task_rows) {
-      NAMED(tuned_block)(c + i * n + j, a + i * n, b + j, n, smaller(task_rows, n - i),
-                         smaller(slab_panels * PANEL, n - j));
+      NAMED(tuned_block)(c + i * n + j, a + i * n, b + j, n, smaller(task_rows, n - i), smaller(SLAB, n - j));
     }
   }
 }
 
+#undef SLAB
 #undef PANEL
 #undef NAMED
 #undef FMA
