@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+HERE = Path(__file__).parent
 
 
 @dataclass
@@ -35,12 +36,20 @@ class Row:
     goal: float
     target: str = ""  # Rows with the same target meet its goal only together.
 
+    @property
+    def ratio(self) -> float | None:
+        return self.ours / self.theirs if self.ours is not None and self.theirs else None
+
 
 class Run:
     """Results of clgauge. Of a case that several files have, the first file's counts."""
 
     def __init__(self, paths: list[Path]) -> None:
-        self.results: list[Json] = [result for path in paths for result in json.loads(path.read_text())["results"]]
+        cases: dict[str, Json] = {}
+        for path in paths:
+            for result in json.loads(path.read_text())["results"]:
+                cases.setdefault(str([result[field] for field in ("device", "benchmark", "variant", "params")]), result)
+        self.results = list(cases.values())
 
     def find(self, device: str, benchmark: str, variant: str = "portable", **params: object) -> Json:
         for result in self.results:
@@ -138,7 +147,7 @@ def clpeak_rows(run: Run, device: Json) -> Iterator[Row]:
             yield Row(benchmark, ours, "clpeak", clpeak(device, test), 0.97, goal, target)
 
 
-def gpu_rows(run: Run, standard: Run, device: Json, cuda: str) -> Iterator[Row]:
+def gpu_rows(run: Run, device: Json, cuda: str) -> Iterator[Row]:
     opencl = device["id"]
 
     def row(benchmark: str, peer: str, theirs: float | None, floor: float, goal: float, **params: object) -> Row:
@@ -177,8 +186,7 @@ def gpu_rows(run: Run, standard: Run, device: Json, cuda: str) -> Iterator[Row]:
     yield library("montecarlo.circle", cuda, "curand", 0.9, 1.1)
     for patterns in (1, 16):
         yield row("string.match", "our read", read, 0.8, 0.97, patterns=patterns)
-    # The link's speed drifts, so this peer comes from the same rounds.
-    yield row("string.stream", "our h2d", standard.value(opencl, "transfer.h2d", host="pinned"), 0.8, 0.97)
+    yield row("string.stream", "our h2d", run.value(opencl, "transfer.h2d", host="pinned"), 0.8, 0.97)
     alone = [run.value(opencl, "string.stream") or 0, run.value("cpu:0", "string.stream", "reference") or 0]
     yield row("string.hybrid", "the faster", max(alone), 1.0, 0)
     yield row("string.hybrid", "the sum", sum(alone), 0, 0.85)
@@ -212,10 +220,9 @@ def print_rows(rows: list[Row]) -> bool:
     holds = True
     goals: dict[str, bool] = {}
     for row in rows:
-        if row.ours is None or not row.theirs:
+        if (ratio := row.ratio) is None:
             print(f"{row.case:<{width}} {'':>10}  {row.peer:<11} not measured")
             continue
-        ratio = row.ours / row.theirs
         holds &= ratio >= row.floor
         goals[row.target or row.case] = goals.get(row.target or row.case, True) and ratio >= row.goal
         marks = " ".join(f"{mark:>6.2f}" if mark else " " * 6 for mark in (row.floor, row.goal))
@@ -234,21 +241,24 @@ def measure(clgauge: str, folder: Path, *options: str) -> Path:
 
 
 def measure_cpu(run_clgauge: Callable[..., Path], device: Json, dump: Path) -> list[Row]:
-    suite = str(Path(__file__).with_name("peers-cpu.json"))
-    files = [run_clgauge("-d", device["id"], "-d", "cpu:0", "--suite", suite)]
+    suite = ["--suite", str(HERE / "peers-cpu.json")]
+    # A CPU's speed drifts with what else its host does, so we take turns with clpeak, and keep the median pair.
+    one_round = partial(run_clgauge, "-d", device["id"], *suite, "--rounds", "1")
+    turns = [list(clpeak_rows(Run([one_round()]), device)) for _ in range(5)]
+    rows = [sorted(pairs, key=lambda row: row.ratio or 0)[len(pairs) // 2] for pairs in zip(*turns)]
+    files = [run_clgauge("-d", "cpu:0", *suite)]
     files.append(run_clgauge("-d", "cpu:0", "string.match", "--variant", "reference", "--suite", "standard",
                              "--set", "patterns=1", "--dump", str(dump)))
-    return [*clpeak_rows(Run(files), device), *reference_rows(Run(files), dump)]
+    return [*rows, *reference_rows(Run(files), dump)]
 
 
 def measure_gpu(run_clgauge: Callable[..., Path], device: Json, cuda: str, standard: Path | None) -> list[Row]:
     both = ["-d", device["id"], *(["-d", cuda] if cuda else [])]
-    # Transfers are noisy, so they get ten rounds, in which the backends take turns.
-    files = [run_clgauge(*both, "transfer", "--suite", "standard", "--set", "host=pinned", "--rounds", "10")]
+    files = [run_clgauge(*both, "-d", "cpu:0", "--suite", str(HERE / "peers-link.json"))]
     files.append(run_clgauge(*both, "fft.2d", "--suite", "quick", "--set", "n=2048", "--rounds", "3"))
     files.append(standard or run_clgauge(*both, "-d", "cpu:0", "--suite", "standard"))
     run = Run(files)
-    rows = [*clpeak_rows(run, device), *gpu_rows(run, Run(files[-1:]), device, cuda)]
+    rows = [*clpeak_rows(run, device), *gpu_rows(run, device, cuda)]
     return [*rows, *backend_rows(run, device["id"], cuda)]
 
 
