@@ -19,7 +19,7 @@
 // is needed by the next two operations. The seeds are odd, so every step can be undone and no chain settles.
 #define INT_ADD x += y, y += x
 #define INT_MUL x *= y, y *= x
-#define INT_MAD x = x * c + y, y = y * c + x
+#define INT_MAD x = c * x + y, y = c * y + x
 // Three-input logic instructions would merge neighbouring logic operations, so shifts stand between them.
 #define XORSHIFT(v) v ^= v << 13, v ^= v >> 17, v ^= v << 5
 #define INT_BITWISE XORSHIFT(x), XORSHIFT(y)
