@@ -108,7 +108,7 @@ __kernel GROUP_SIZE(GROUP, 1) void match(__global ulong* restrict counts, __glob
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint i = item; i < KEYWORDS; i += GROUP) {
-    if (found[i] > 0) ((volatile LOCAL uint*)found)[i] = atomic_add(TALLY_PARTS(tally) + i, found[i]);
+    if (found[i] > 0) ((volatile LOCAL uint*)tables)[i] = atomic_add(TALLY_PARTS(tally) + i, found[i]);
   }
   if (!arrives_last(tally, &earlier)) return;
   for (uint i = item; i < KEYWORDS; i += GROUP) {
