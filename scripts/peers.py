@@ -42,13 +42,12 @@ class Row:
 
 
 class Run:
-    """Results of clgauge. Of a case that several files have, the first file's counts."""
+    """Results of clgauge. Of a case that is there several times, the first counts."""
 
-    def __init__(self, paths: list[Path]) -> None:
+    def __init__(self, results: list[Json]) -> None:
         cases: dict[str, Json] = {}
-        for path in paths:
-            for result in json.loads(path.read_text())["results"]:
-                cases.setdefault(str([result[field] for field in ("device", "benchmark", "variant", "params")]), result)
+        for result in results:
+            cases.setdefault(str([result[field] for field in ("device", "benchmark", "variant", "params")]), result)
         self.results = list(cases.values())
 
     def find(self, device: str, benchmark: str, variant: str = "portable", **params: object) -> Json:
@@ -147,9 +146,7 @@ def clpeak_rows(run: Run, device: Json) -> Iterator[Row]:
             yield Row(benchmark, ours, "clpeak", clpeak(device, test), 0.97, goal, target)
 
 
-def gpu_rows(run: Run, device: Json, cuda: str) -> Iterator[Row]:
-    opencl = device["id"]
-
+def gpu_rows(run: Run, opencl: str, cuda: str, hashcat: float | None) -> Iterator[Row]:
     def row(benchmark: str, peer: str, theirs: float | None, floor: float, goal: float, **params: object) -> Row:
         case = " ".join([benchmark, *map(str, params.values())])
         return Row(case, run.value(opencl, benchmark, "portable", **params), peer, theirs, floor, goal, benchmark)
@@ -179,7 +176,7 @@ def gpu_rows(run: Run, device: Json, cuda: str) -> Iterator[Row]:
     yield library("image.resize", cuda, "npp", 1.0, 1.7, scale=2)
     yield library("image.denoise", opencl, "naive", 3, 8)
     yield row("image.denoise", "1 Gpixel/s", 1, 0.5, 2)
-    yield row("crypto.sha1", "hashcat", hashcat_sha1(device), 0.85, 1.0)
+    yield row("crypto.sha1", "hashcat", hashcat, 0.85, 1.0)
     for n in (1024, 2048, 4096):
         yield library("fft.2d", opencl, "clfft", 2, 0, n=n, kind="c2c", timing="kernel")
         yield library("fft.2d", cuda, "cufft", 0, 0.8, n=n, kind="c2c", timing="kernel")
@@ -233,33 +230,52 @@ def print_rows(rows: list[Row]) -> bool:
     return holds
 
 
-def measure(clgauge: str, folder: Path, *options: str) -> Path:
+def median_pairs(turns: list[list[Row]]) -> list[Row]:
+    """Each row from the turn in which it had its median ratio, or the lower of two.
+
+    A CPU's speed and a link's drift with what else their host does, so only figures of one turn are compared.
+    """
+    return [sorted(pairs, key=lambda row: row.ratio or 0)[(len(pairs) - 1) // 2] for pairs in zip(*turns)]
+
+
+def results_in(path: Path) -> list[Json]:
+    results: list[Json] = json.loads(path.read_text())["results"]
+    return results
+
+
+def round_by_round(results: list[Json]) -> Iterator[list[Json]]:
+    measured = [result for result in results if result["value"] is not None]
+    for rounds in zip(*(result["rounds"] for result in measured)):
+        yield [result | {"value": one["value"]} for result, one in zip(measured, rounds)]
+
+
+def measure(clgauge: str, folder: Path, *options: str) -> list[Json]:
     output = Path(tempfile.mkdtemp(dir=folder), "results.json")
     if subprocess.run([clgauge, "run", *options, "-o", str(output)], stdout=sys.stderr, check=False).returncode != 0:
         sys.exit("clgauge failed, so there is nothing to compare")
-    return output
+    return results_in(output)
 
 
-def measure_cpu(run_clgauge: Callable[..., Path], device: Json, dump: Path) -> list[Row]:
+def measure_cpu(run_clgauge: Callable[..., list[Json]], device: Json, dump: Path) -> list[Row]:
     suite = ["--suite", str(HERE / "peers-cpu.json")]
-    # A CPU's speed drifts with what else its host does, so we take turns with clpeak, and keep the median pair.
     one_round = partial(run_clgauge, "-d", device["id"], *suite, "--rounds", "1")
-    turns = [list(clpeak_rows(Run([one_round()]), device)) for _ in range(5)]
-    rows = [sorted(pairs, key=lambda row: row.ratio or 0)[len(pairs) // 2] for pairs in zip(*turns)]
-    files = [run_clgauge("-d", "cpu:0", *suite)]
-    files.append(run_clgauge("-d", "cpu:0", "string.match", "--variant", "reference", "--suite", "standard",
-                             "--set", "patterns=1", "--dump", str(dump)))
-    return [*rows, *reference_rows(Run(files), dump)]
+    rows = median_pairs([list(clpeak_rows(Run(one_round()), device)) for _ in range(5)])
+    results = run_clgauge("-d", "cpu:0", *suite)
+    results += run_clgauge("-d", "cpu:0", "string.match", "--variant", "reference", "--suite", "standard",
+                           "--set", "patterns=1", "--dump", str(dump))
+    return [*rows, *reference_rows(Run(results), dump)]
 
 
-def measure_gpu(run_clgauge: Callable[..., Path], device: Json, cuda: str, standard: Path | None) -> list[Row]:
-    both = ["-d", device["id"], *(["-d", cuda] if cuda else [])]
-    files = [run_clgauge(*both, "-d", "cpu:0", "--suite", str(HERE / "peers-link.json"))]
-    files.append(run_clgauge(*both, "fft.2d", "--suite", "quick", "--set", "n=2048", "--rounds", "3"))
-    files.append(standard or run_clgauge(*both, "-d", "cpu:0", "--suite", "standard"))
-    run = Run(files)
-    rows = [*clpeak_rows(run, device), *gpu_rows(run, device, cuda)]
-    return [*rows, *backend_rows(run, device["id"], cuda)]
+def measure_gpu(run_clgauge: Callable[..., list[Json]], device: Json, cuda: str, standard: Path | None) -> list[Row]:
+    opencl = device["id"]
+    both = ["-d", opencl, *(["-d", cuda] if cuda else [])]
+    drifting = run_clgauge(*both, "-d", "cpu:0", "--suite", str(HERE / "peers-link.json"))
+    steady = run_clgauge(*both, "fft.2d", "--suite", "quick", "--set", "n=2048", "--rounds", "3")
+    steady += results_in(standard) if standard else run_clgauge(*both, "-d", "cpu:0", "--suite", "standard")
+    hashcat = hashcat_sha1(device)
+    runs = [Run(one_round + steady) for one_round in round_by_round(drifting)]
+    turns = [[*gpu_rows(run, opencl, cuda, hashcat), *backend_rows(run, opencl, cuda)] for run in runs]
+    return [*clpeak_rows(Run(steady), device), *median_pairs(turns)]
 
 
 def main() -> int:
