@@ -134,6 +134,33 @@ TEST_CASE("a second card that ran only a study is told apart and gets no score a
   CHECK(text.find("not fully comparable") == std::string::npos);
 }
 
+TEST_CASE("of a case in two suites a report shows a failure or else a measurement in either order") {
+  const Sandbox sandbox;
+  const auto write = [&](const std::string& suite, Status status) {
+    Results run = load_reference();
+    run.run.suite = suite;
+    std::erase_if(run.results, [](const Result& result) {
+      return result.device != "opencl:0" || result.which.benchmark != "fp32.fma";
+    });
+    for (Result& result : run.results) {
+      result.status = status;
+      result.message = status == Status::ok ? "" : "the other run's reason";
+      for (Round& round : result.rounds) round.value = 1234;
+      if (status != Status::ok) result.rounds.clear();
+    }
+    sandbox.write(suite + ".json", results_text(run));
+  };
+  write("standard", Status::ok);
+  for (const Status other : {Status::not_run, Status::unsupported, Status::wrong}) {
+    write("full", other);
+    for (const std::string files : {"standard.json full.json", "full.json standard.json"}) {
+      const std::string text = sandbox.expect(0, "clgauge report " + files).out;
+      INFO(files, text);
+      CHECK((text.find("1,234") == std::string::npos) == (other == Status::wrong));
+    }
+  }
+}
+
 TEST_CASE("one device over several drivers gets a timeline in the order of the runs") {
   const Sandbox sandbox;
   Results later = load_reference();

@@ -89,6 +89,12 @@ void choose_main_rows(Subject& subject) {
   }
 }
 
+/// Of a case that two suites have, the result that says most counts, or else the first.
+int weight_of(Status status) {
+  if (is_failure(status)) return 3;
+  return status == Status::ok ? 2 : status == Status::unsupported ? 1 : 0;
+}
+
 std::string key_of(size_t number) {
   return (number >= 26 ? key_of(number / 26 - 1) : "") + static_cast<char>('A' + number % 26);
 }
@@ -147,11 +153,8 @@ void Survey::add(const Results& results) {
     subject.complete &= results.complete;
     for (const Result& result : results.results) {
       if (!is_its(result)) continue;
-      // Of a case that two suites have, the first counts, unless the second shows that it can fail.
       const auto [kept, is_new] = subject.results.try_emplace(result.which, result);
-      if (!is_new && (is_failure(result.status) || kept->second.status == Status::not_run)) {
-        kept->second = result;
-      }
+      if (!is_new && weight_of(result.status) > weight_of(kept->second.status)) kept->second = result;
       kept->second.kernels = std::vector<KernelRecord>{};
       for (Round& round : kept->second.rounds) {
         round.seconds = std::vector<double>{};
