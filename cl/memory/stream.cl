@@ -6,52 +6,67 @@
 // UNROLL  accesses by one work-item
 // LANES   neighbouring items that take turns through one block; divides GROUP. GPUs coalesce when it is the
 //         whole group; a CPU runs one item after another, and streams when it is 1
-// STREAMS runs that an item goes through side by side, for a CPU's prefetcher to follow; divides UNROLL
+// STREAMS accesses that an item has in flight; divides UNROLL. With one lane they lie far apart, and a CPU's
+//         prefetcher follows each
 
 typedef VECTOR(uint, WIDTH) Words;
 typedef VECTOR(float, WIDTH) Floats;
 typedef LANES_OF(uint, WIDTH) WordLanes;
 
+// Which of its group's blocks an item works on, and as which of their lanes.
+INLINE uint own_block(void) { return LANES == GROUP ? 0 : get_local_id(0) / LANES; }
+INLINE uint own_lane(void) { return get_local_id(0) - own_block() * LANES; }
+INLINE size_t block_number(void) { return get_group_id(0) * (GROUP / LANES) + own_block(); }
+
 // Where an item's accesses begin, counted in touched words. They follow each other STEP apart.
 #define STEP (LANES * WIDTH)
-INLINE size_t first_of_item(void) {
-  const size_t item = get_global_id(0);
-  return (item / LANES * UNROLL * LANES + item % LANES) * WIDTH;
-}
+INLINE size_t first_of_item(void) { return (block_number() * UNROLL * LANES + own_lane()) * WIDTH; }
 
 INLINE size_t address(size_t touched) { return OFFSET + touched * STRIDE; }
 
-#define IN_TURN(k) ((k) % STREAMS * (UNROLL / STREAMS) + (k) / STREAMS)
+#define TURNS (UNROLL / STREAMS)
+#define NTH(turn, stream) (LANES == 1 ? (stream) * TURNS + (turn) : (turn) * STREAMS + (stream))
 
 // Does `whole` for each of the item's vectors; at the end of the array, `single` for each of its words.
-// Both see the address as `at`. The bounds are checked once, so that many loads can be in flight together.
-#define FOR_ACCESSES(whole, single)                                 \
-  const size_t first = first_of_item();                             \
-  if (first + (UNROLL - 1) * STEP + WIDTH <= count) {               \
-    _Pragma("unroll 8") for (uint k = 0; k < UNROLL; ++k) {         \
-      const size_t at = address(first + IN_TURN(k) * STEP);         \
-      whole;                                                        \
-    }                                                               \
-  } else {                                                          \
-    _Pragma("unroll 1") for (uint k = 0; k < UNROLL * WIDTH; ++k) { \
-      const size_t touched = first + k / WIDTH * STEP + k % WIDTH;  \
-      const size_t at = address(touched);                           \
-      if (touched < count) single;                                  \
-    }                                                               \
+// Both see the address as `at`. The bounds are checked once, so that loads can be in flight together.
+#define FOR_ACCESSES(whole, single)                                             \
+  const size_t first = first_of_item();                                         \
+  if (first + (UNROLL - 1) * STEP + WIDTH <= count) {                           \
+    _Pragma("unroll 1") for (uint k = 0; k < TURNS; ++k) FOR(stream, STREAMS) { \
+      const size_t at = address(first + NTH(k, stream) * STEP);                 \
+      whole;                                                                    \
+    }                                                                           \
+  } else {                                                                      \
+    _Pragma("unroll 1") for (uint k = 0; k < UNROLL * WIDTH; ++k) {             \
+      const size_t touched = first + k / WIDTH * STEP + k % WIDTH;              \
+      const size_t at = address(touched);                                       \
+      if (touched < count) single;                                              \
+    }                                                                           \
   }
 
 #define AT(type, array) (*(__global type*)((array) + at))
 
-// Each item sums what it reads, so no load can be dropped.
+// Each block's words are summed, so no load can be dropped. A sum for every item would be written often
+// enough to slow the reads.
 __kernel GROUP_SIZE(GROUP, 1) void read_words(__global uint* restrict sums,
                                               const __global uint* restrict from, ulong count) {
+#if LANES > 1
+  __local uint totals[GROUP / LANES];
+  if (own_lane() == 0) totals[own_block()] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   WordLanes sum;
   sum.all = SPLAT(Words, 0);
   uint total = 0;
   FOR_ACCESSES(sum.all += AT(const Words, from), total += from[at])
-#pragma unroll
-  for (uint i = 0; i < WIDTH; ++i) total += sum.lane[i];
-  sums[get_global_id(0)] = total;
+  FOR(i, WIDTH) total += sum.lane[i];
+#if LANES > 1
+  atomic_add(totals + own_block(), total);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (own_lane() == 0) sums[block_number()] = totals[own_block()];
+#else
+  sums[block_number()] = total;
+#endif
 }
 
 // Hashes the address, so that hardware which compresses memory has nothing to gain.

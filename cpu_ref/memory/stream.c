@@ -23,24 +23,19 @@ enum { block_words = 4096 };
     statement;                                                                                              \
   }
 
-REF_VECTORIZED static uint32_t sum_of_item(const uint32_t* from, size_t first, struct RefAccess access,
-                                           struct RefSumLayout layout) {
-  // The accesses of a single lane join up into one run of words.
-  const size_t run = layout.lanes == 1 ? layout.unroll * layout.width : layout.width;
-  const size_t end = smaller(access.count, first + layout.unroll * layout.lanes * layout.width);
+REF_VECTORIZED static uint32_t sum_block(const uint32_t* from, size_t n, size_t stride) {
   uint32_t sum = 0;
-  for (; first < end; first += run * layout.lanes) {
-    const uint32_t* words = from + access.offset + first * access.stride;
-    FOR_WORDS(smaller(run, end - first), access.stride, sum += words[at])
-  }
+  FOR_WORDS(n, stride, sum += from[at])
   return sum;
 }
 
-void ref_read(uint32_t* sums, const uint32_t* from, struct RefAccess access, struct RefSumLayout layout) {
+void ref_read(uint32_t* sums, size_t sum_count, const uint32_t* from, struct RefAccess access, size_t block) {
 #pragma omp parallel for schedule(static) if (access.count > block_words)
-  for (size_t item = 0; item < layout.sums; ++item) {
-    const size_t lane = item % layout.lanes;
-    sums[item] = sum_of_item(from, ((item - lane) * layout.unroll + lane) * layout.width, access, layout);
+  for (size_t i = 0; i < sum_count; ++i) {
+    const size_t first = i * block;
+    sums[i] = first >= access.count ? 0
+                                    : sum_block(from + access.offset + first * access.stride,
+                                                smaller(block, access.count - first), access.stride);
   }
 }
 

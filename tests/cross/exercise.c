@@ -50,7 +50,7 @@ static void exercise_micro(void) {
   const struct RefSpecial sines = {ref_sin, doubles, doubles + 100, 100, 0.01, 4, 3};
   SHOW(ref_fp64_special.sums(&out, sines, 1), doubles, 100);
   const struct RefAccess access = {1000, 3, 1};
-  SHOW(ref_read(out.words, words, access, (struct RefSumLayout){128, 4, 8, 1}), words, 128);
+  SHOW(ref_read(out.words, 32, words, access, 32), words, 32);
   SHOW(ref_write(out.words, 5, access), words, 3000);
   SHOW(ref_triad(out.floats, floats, floats + 4000, 3, access), floats, 3000);
   SHOW(ref_tour_link(out.words, (struct RefTour){1000, 1, 7}), words, 1000);

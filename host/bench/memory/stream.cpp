@@ -16,9 +16,9 @@ struct Defaults {
 };
 constexpr Defaults cpu_reading{16, 16, 1024, 8};
 constexpr Defaults cpu_writing{16, 16, 1024, 1};
-constexpr Defaults gpu_reading{1024, 4, 256, 1};
-/// Reads and writes mix best with a few accesses fewer in flight than a power of two would allow.
-constexpr Defaults gpu_writing{640, 4, 1, 1};
+/// Short-lived groups let every compute unit go at its own pace, so that all of them end together.
+constexpr Defaults gpu_reading{1024, 4, 4, 2};
+constexpr Defaults gpu_writing{1024, 4, 1, 4};
 
 /// The words that a case touches, and how its work-items share them.
 class Stream {
@@ -37,19 +37,21 @@ class Stream {
     const Defaults& writing = cpu ? cpu_writing : gpu_writing;
     const Defaults& usual = only_reads ? reading : writing;
     group_ = run.group_size(usual.group);
-    layout.width = run.parameter("WIDTH", can_access(usual.width) ? usual.width : 1);
+    const size_t width = run.parameter("WIDTH", can_access(usual.width) ? usual.width : 1);
     // Small arrays are spread over the whole device before any item takes more of them.
-    const size_t accesses_per_item = access.count / (layout.width * group_ * run.device().compute_units);
-    layout.unroll =
+    const size_t accesses_per_item = access.count / (width * group_ * run.device().compute_units);
+    const size_t unroll =
         run.parameter("UNROLL", std::clamp<size_t>(std::bit_floor(accesses_per_item), 1, usual.most_unroll));
-    layout.lanes = run.parameter("LANES", cpu ? 1 : group_);
-    // A stream of less than a page gives a prefetcher nothing to follow.
+    lanes_ = run.parameter("LANES", cpu ? 1 : group_);
+    // A stream of less than a page gives a CPU's prefetcher nothing to follow.
+    const size_t shortest = cpu ? 64 : 1;
     const size_t streams =
-        run.parameter("STREAMS", layout.unroll % 64 == 0 ? std::gcd(layout.unroll / 64, usual.streams) : 1);
-    Run::require(layout.unroll % streams == 0, "STREAMS must divide UNROLL");
-    Run::require(can_access(layout.width), "WIDTH must be 1 for strided or misaligned access");
-    Run::require(group_ % layout.lanes == 0, "LANES must divide GROUP");
-    layout.sums = divide_up(access.count, group_ * layout.unroll * layout.width) * group_;
+        run.parameter("STREAMS", unroll % shortest == 0 ? std::gcd(unroll / shortest, usual.streams) : 1);
+    Run::require(unroll % streams == 0, "STREAMS must divide UNROLL");
+    Run::require(can_access(width), "WIDTH must be 1 for strided or misaligned access");
+    Run::require(group_ % lanes_ == 0, "LANES must divide GROUP");
+    items_ = divide_up(access.count, group_ * unroll * width) * group_;
+    block = lanes_ * unroll * width;
   }
 
   const Kernel& kernel(const std::string& name) const {
@@ -57,27 +59,29 @@ class Stream {
         "memory/stream.cl", name,
         {{"STRIDE", std::to_string(access.stride)}, {"OFFSET", std::to_string(access.offset)}});
   }
-  Grid grid() const { return {layout.sums, group_}; }
+  Grid grid() const { return {items_, group_}; }
+  size_t blocks() const { return items_ / lanes_; }
   uint64_t count() const { return access.count; }
 
  private:
   Run* run_;
-  size_t group_;
+  size_t group_, lanes_, items_;
 
  public:
   size_t words;
   RefAccess access{};
-  RefSumLayout layout{};
+  size_t block;  ///< The words that LANES items share.
 };
 
 void read(Run& run) {
   const Stream stream(run, true);
   const auto from = run.random<uint32_t>("from", stream.words);
-  const auto sums = run.output<uint32_t>("sums", stream.layout.sums);
+  const auto sums = run.output<uint32_t>("sums", stream.blocks());
   const auto& kernel = stream.kernel("read_words");
   run.measure(Work{4 * (stream.count() + sums.size())},
               [&](Queue& q) { q.launch(kernel, stream.grid(), sums, from, stream.count()); });
-  run.expect(sums, exact, [&](uint32_t* want) { ref_read(want, from.host(), stream.access, stream.layout); });
+  run.expect(sums, exact,
+             [&](uint32_t* want) { ref_read(want, sums.size(), from.host(), stream.access, stream.block); });
 }
 
 void write(Run& run) {
