@@ -14,6 +14,8 @@ constexpr Seconds longest_slice{0.08};
 /// Twice the largest cache of a GPU. What drivers report is no guide: one says 4 MiB for 50 MB.
 constexpr size_t cache_defeating_bytes = 512 << 20;
 constexpr size_t most_copies = 16;
+/// Smaller arrays are weights, counters and sums, which any program would find in the cache.
+constexpr size_t smallest_rotated_bytes = 16 << 10;
 
 }  // namespace
 
@@ -32,7 +34,7 @@ Run::Measurement::Measurement(Run& run)
   run.announce("running");
   const size_t copies = copies_to_place();
   for (Array& array : run.arrays_) {
-    array.place(copies);
+    array.place(array.allocated_bytes() < smallest_rotated_bytes ? 1 : copies);
     if (array.is_input() || array.is_output()) round_.bytes += static_cast<double>(array.spec().bytes());
   }
   note_limit(copies * static_cast<size_t>(round_.bytes));
