@@ -1,12 +1,16 @@
 // Counts a picture's luminances in 256 bins. A work-group counts in local memory, and hands in its totals at
-// the end.
+// the end. Compute units differ in speed, so a group claims its next block only when it is ready for it.
 //
 // GROUP   work-items in a group
 // COPIES  sets of counts in a group. Neighbouring items use different ones, so a flat picture is no slower
 // UNROLL  loads of four pixels that an item has in flight
+// SETS    sets of counts in the tally. Groups end together, and atomics on one address take turns
 
-#include "shared/share.h"
 #include "shared/tally.h"
+
+#define BLOCK (GROUP * UNROLL)
+#define CLAIMS (tally + 1)
+#define PART(set, bin) (TALLY_PARTS(tally) + (set) * 256 + (bin))
 
 // (77R + 150G + 29B + 128) >> 8, worked out in the upper half of a word: R and B share one multiplication.
 INLINE uint luminance(uint pixel) {
@@ -16,33 +20,50 @@ INLINE uint luminance(uint pixel) {
 __kernel GROUP_SIZE(GROUP, 1) void histogram(__global uint* restrict counts, __global uint* restrict tally,
                                              const __global uint* restrict picture, uint pixels) {
   __local uint bins[256 * COPIES];
+  __local uint claimed[2];
   __local uint earlier;
   const uint item = get_local_id(0);
+  const uint end = pixels / 4;
+  LOCAL uint* mine = bins + item % COPIES;
+
+  uint first = get_group_id(0) * BLOCK;
+  uint4 quads[UNROLL];
+#define LOAD_BLOCK \
+  FOR(k, UNROLL)   \
+    if (first + k * GROUP + item < end) quads[k] = ((const __global uint4*)picture)[first + k * GROUP + item];
+  LOAD_BLOCK
   for (uint i = item; i < 256 * COPIES; i += GROUP) bins[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  LOCAL uint* mine = bins + item % COPIES;
-  const Share share = share_of(pixels / 4);
-  for (uint at = share.first; at < share.end; at += UNROLL * share.apart) {
-    uint4 quads[UNROLL];
-    FOR(k, UNROLL) quads[k] = ((const __global uint4*)picture)[min(at + k * share.apart, share.end - 1)];
-    FOR(k, UNROLL) {
-      const uint four[4] = {quads[k].x, quads[k].y, quads[k].z, quads[k].w};
-      if (at + k * share.apart < share.end)
+  // A block's loads and the next claim are in flight together.
+  for (uint turn = 0; first < end; turn ^= 1) {
+    if (item == 0) claimed[turn] = get_num_groups(0) + atomic_inc(CLAIMS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR(k, UNROLL)
+      if (first + k * GROUP + item < end) {
+        const uint four[4] = {quads[k].x, quads[k].y, quads[k].z, quads[k].w};
         FOR(i, 4) atomic_inc(mine + luminance(four[i]) * COPIES);
-    }
+      }
+    first = claimed[turn] * BLOCK;
+    LOAD_BLOCK
   }
   if (get_global_id(0) == 0) {
-    for (uint at = pixels / 4 * 4; at < pixels; ++at) atomic_inc(mine + luminance(picture[at]) * COPIES);
+    for (uint at = 4 * end; at < pixels; ++at) atomic_inc(mine + luminance(picture[at]) * COPIES);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  const uint own_set = get_group_id(0) % SETS;
   for (uint bin = item; bin < 256; bin += GROUP) {
     uint total = 0;
     // Each item begins at another copy, and so in another bank.
     FOR(copy, COPIES) total += bins[(bin * COPIES + bin % COPIES) ^ copy];
-    if (total > 0) ((volatile LOCAL uint*)bins)[bin * COPIES] = atomic_add(TALLY_PARTS(tally) + bin, total);
+    if (total > 0) ((volatile LOCAL uint*)bins)[bin * COPIES] = atomic_add(PART(own_set, bin), total);
   }
   if (!arrives_last(tally, &earlier)) return;
-  for (uint bin = item; bin < 256; bin += GROUP) counts[bin] = atomic_xchg(TALLY_PARTS(tally) + bin, 0);
+  if (item == 0) atomic_xchg(CLAIMS, 0);
+  for (uint bin = item; bin < 256; bin += GROUP) {
+    uint total = 0;
+    FOR(set, SETS) total += atomic_xchg(PART(set, bin), 0);
+    counts[bin] = total;
+  }
 }

@@ -18,12 +18,6 @@ inline Buffer<uint32_t> declare_tally(Run& run, size_t words, const std::string&
   return run.table(name, std::vector<uint32_t>(32 + words));
 }
 
-/// Declares GROUPS: how many each compute unit gets, by default those that make up this many `items`. A unit
-/// holds few groups however small they are, so the default is at most `most`.
-inline size_t declare_groups(Run& run, size_t items, size_t group, size_t most) {
-  return run.parameter("GROUPS", std::min(divide_up(items, group), most));
-}
-
 /// Up to `per_unit` groups on each compute unit, and no more than `steps` keep busy.
 inline Grid long_lived(const DeviceInfo& device, size_t steps, size_t group, size_t per_unit) {
   return {std::clamp<size_t>(steps, 1, device.compute_units * per_unit * group), group};

@@ -28,7 +28,7 @@ void reduce(Run& run, auto oracle, auto tuned) {
   const size_t group = run.group_size(cpu ? 8 : 1024);
   const size_t unroll = run.parameter("UNROLL", cpu ? 32 : 8);
   const size_t blocks = divide_up(n, group * unroll * run.parameter("WIDTH", (cpu ? 64 : 16) / sizeof(T)));
-  const size_t filling = run.device().compute_units * declare_groups(run, 2048, group, 16);
+  const size_t filling = run.device().compute_units * run.parameter("GROUPS", 16);
   // Rounding errors grow with the numbers that one lane adds up.
   constexpr size_t longest_chain = 512;
   const size_t groups = std::min(blocks, std::max(filling, blocks * unroll / longest_chain));
