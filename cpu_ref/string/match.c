@@ -6,7 +6,7 @@
 #include "../vectorized.h"
 
 // Every keyword goes over one block while it is in the first-level cache.
-enum { block = 16384, stride = 128, cache_line = 64, page = 4096 };
+enum { block = 16384, stride = 128, cache_line = 64, page = 4096, second_level = 2 };
 
 // The places where a keyword of this length may begin.
 static size_t places_in(RefPiece piece, size_t length) {
@@ -35,8 +35,9 @@ REF_VECTORIZED static uint64_t count_tuned(const uint8_t* text, size_t places, c
   size_t at = 0;
   for (; at + stride <= places; at += stride) {
     const uint8_t* here = text + at;
-    // The hardware's own prefetching stops at the end of a page.
-    for (size_t i = 0; i < stride; i += cache_line) __builtin_prefetch(here + page + i);
+    // The hardware's own prefetching stops at the end of a page. The second-level cache can wait for more
+    // lines at once than the first.
+    for (size_t i = 0; i < stride; i += cache_line) __builtin_prefetch(here + 2 * page + i, 0, second_level);
     uint8_t likely[stride];
     uint8_t any = 0;
     for (size_t i = 0; i < stride; ++i) {

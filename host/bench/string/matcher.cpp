@@ -58,7 +58,7 @@ Matcher::Matcher(Run& run, const RefKeywords& keywords)
       tables_(run.table("tables", tables_for(keywords, sampling_))),
       keywords_(run.table("keywords", std::vector(keywords.bytes[0],
                                                   keywords.bytes[0] + keywords.count * ref_longest_keyword))),
-      unroll_(run.parameter("UNROLL", std::min<size_t>(4, 2 * sampling_.step))) {
+      unroll_(run.parameter("UNROLL", std::min<size_t>(6, 2 * sampling_.step))) {
   if (group_ > device_->max_group_size) throw GroupTooLarge(group_, device_->max_group_size);
   Run::require(unroll_ <= 2 * sampling_.step, "UNROLL must be at most " + std::to_string(2 * sampling_.step));
   run.parameter("LANES", device_->is_cpu() ? 1 : std::max<size_t>(device_->simd_width, 32));
