@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "core/run.hpp"
 
@@ -17,16 +18,20 @@ void transpose(Run& run, auto reference) {
   const auto to = run.output<T>("to", {n, n});
 
   const DeviceInfo& device = run.device();
-  const auto local_bytes = [](size_t side) { return side * (side + 1) * sizeof(T); };
-  size_t usual = device.is_cpu() ? 32 : 256 / sizeof(T);
+  const auto local_bytes = [](size_t side) { return side * side * sizeof(T); };
+  size_t usual = device.is_cpu() ? 16 : 256 / sizeof(T);
   while (usual > 1 && (usual > device.max_group_size || local_bytes(usual) > device.local_memory_bytes)) {
     usual /= 2;
   }
   const size_t tile = run.parameter("TILE", usual);
-  const size_t items = std::bit_floor(std::min<size_t>(device.max_group_size, 512));
-  const size_t rows = run.parameter(
-      "ROWS", device.is_cpu() ? 1 : std::clamp<size_t>(items / tile, 1, std::min<size_t>(tile, 8)));
-  Run::require(tile % rows == 0, "ROWS must divide TILE");
+  const size_t widest = (device.is_cpu() ? 64 : 16) / sizeof(T);
+  const size_t width = run.parameter("WIDTH", std::gcd(std::gcd(tile, n), widest));
+  Run::require(tile % width == 0 && n % width == 0, "WIDTH must divide TILE and n");
+  // Reads and writes mix better with a few tiles fewer in flight than groups of 512 would allow.
+  const size_t items = std::min<size_t>(device.max_group_size, 576);
+  const size_t rows =
+      run.parameter("ROWS", device.is_cpu() ? 1 : std::clamp<size_t>(items * width / tile, 1, tile));
+  Run::require(rows <= tile, "ROWS must be at most TILE");
   run.require_local(local_bytes(tile));
   const auto& kernel =
       run.kernel("math/transpose.cl", "transpose",
@@ -34,7 +39,7 @@ void transpose(Run& run, auto reference) {
   run.defeat_caches();
   run.bounded_by(Peak::memory);
   run.measure(Work{2 * sizeof(T) * to.size()}, [&](Queue& q) {
-    q.launch(kernel, {{n, divide_up(n, tile) * rows}, {tile, rows}}, to, from, n);
+    q.launch(kernel, {{n / width, divide_up(n, tile) * rows}, {tile / width, rows}}, to, from, n);
   });
   run.expect(to, exact, [&](T* want) { reference(want, from.host(), n); });
 }
