@@ -10,8 +10,8 @@
 // SPAN            elements in one multiplication: WIDTH on a CPU, whose registers are vectors; divides WIDTH
 // PATCH           columns of the patch that neighbouring items cover; divides TILE_N / ITEM_N. With 2, pairs
 //                 of items read the same values from both slabs, which local memory serves at once
-// TURNS           slabs in one pass of the loop, 1 or 2. With 2, local addresses are constants
-// EDGES           1 if n is not a multiple of the tile's sides and of TURNS slabs
+// A_STEP          step, below TILE_K, before which A's next slab is stored. B's is stored before the last
+// EDGES           1 if n is not a multiple of the tile's sides and of TILE_K
 
 #define ITEMS_M (TILE_M / ITEM_M)
 #define ITEMS_N (TILE_N / ITEM_N)
@@ -60,15 +60,6 @@ INLINE V fetch(const __global REAL* restrict matrix, uint row, uint column, uint
   return value.all;
 }
 
-INLINE void put(__global REAL* restrict c, uint row, uint column, uint n, V vector) {
-  __global REAL* at = c + (size_t)row * n + column;
-  Lanes value;
-  value.all = vector;
-  if (!EDGES) *(__global V*)at = vector;
-  FOR(i, WIDTH)
-    if (EDGES && row < n && column + i < n) at[i] = value.lane[i];
-}
-
 __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __global REAL* restrict a,
                                         const __global REAL* restrict b, uint n, uint first_tile_row) {
   __local V a_slab[2][TILE_K][A_ROW];
@@ -90,75 +81,84 @@ __kernel GROUP_SIZE(GROUP, 1) void gemm(__global REAL* restrict c, const __globa
 
   Lanes a_next[A_FETCHES];
   V b_next[B_FETCHES];
-#define FETCH_SLABS(k)                                                    \
-  FOR(i, A_FETCHES)                                                       \
-    if (IN_SLAB(i, A_VECTORS)) {                                          \
-      a_next[i].all = fetch(a, tile_row + A_AT_M(i), (k) + A_AT_K(i), n); \
-    }                                                                     \
-  FOR(i, B_FETCHES)                                                       \
-    if (IN_SLAB(i, B_VECTORS)) {                                          \
-      b_next[i] = fetch(b, (k) + B_AT_K(i), tile_column + B_AT_N(i), n);  \
-    }
-#define STORE_SLABS(side)                                                                      \
-  FOR(i, A_FETCHES)                                                                            \
-    if (IN_SLAB(i, A_VECTORS)) {                                                               \
-      FOR(j, WIDTH) ((LOCAL REAL*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j]; \
-    }                                                                                          \
-  FOR(i, B_FETCHES)                                                                            \
+#define FETCH_A(k)  \
+  FOR(i, A_FETCHES) \
+    if (IN_SLAB(i, A_VECTORS)) a_next[i].all = fetch(a, tile_row + A_AT_M(i), (k) + A_AT_K(i), n);
+#define FETCH_B(k)  \
+  FOR(i, B_FETCHES) \
+    if (IN_SLAB(i, B_VECTORS)) b_next[i] = fetch(b, (k) + B_AT_K(i), tile_column + B_AT_N(i), n);
+#define STORE_A(side)          \
+  FOR(i, A_FETCHES)            \
+    if (IN_SLAB(i, A_VECTORS)) \
+      FOR(j, WIDTH) ((LOCAL REAL*)a_slab[side][A_AT_K(i) + j])[A_AT_M(i)] = a_next[i].lane[j];
+#define STORE_B(side) \
+  FOR(i, B_FETCHES)   \
     if (IN_SLAB(i, B_VECTORS)) b_slab[side][B_AT_K(i)][B_AT_N(i) / WIDTH] = b_next[i];
 
   // An item's vectors lie ITEMS apart, so that neighbouring items read neighbouring vectors.
   REAL a_part[2][ITEM_M];
   Span b_part[2][ITEM_N / SPAN];
-#define READ_PARTS(side, k)                                                                                 \
-  FOR(i, ITEM_M / WIDTH) split_lanes(a_part[(k) % 2] + i * WIDTH, a_slab[side][k][i * ITEMS_M + item_row]); \
-  FOR(j, ITEM_N / WIDTH)                                                                                    \
-    split_spans(b_part[(k) % 2] + j * (WIDTH / SPAN), b_slab[side][k][j * ITEMS_N + item_column]);
+#define READ_PARTS(side, k)                                                                        \
+  FOR(j, ITEM_N / WIDTH)                                                                           \
+    split_spans(b_part[(k) % 2] + j * (WIDTH / SPAN), b_slab[side][k][j * ITEMS_N + item_column]); \
+  FOR(i, ITEM_M / WIDTH) split_lanes(a_part[(k) % 2] + i * WIDTH, a_slab[side][k][i * ITEMS_M + item_row]);
 
   Spans sum[ITEM_M][ITEM_N / WIDTH];
   FOR(i, ITEM_M)
     FOR(j, ITEM_N / WIDTH) sum[i][j].all = SPLAT(V, 0);
 #define SUM(i, j) sum[i][(j) * SPAN / WIDTH].span[(j) % (WIDTH / SPAN)]
-  // Down one column and up the next, so that each multiplication shares an operand with the one before.
-#define MULTIPLY_PARTS(k)                                   \
-  FOR(j, ITEM_N / SPAN)                                     \
-    FOR(step, ITEM_M) {                                     \
-      const uint i = j % 2 == 0 ? step : ITEM_M - 1 - step; \
-      const Span left = SPLAT(Span, a_part[(k) % 2][i]);    \
-      SUM(i, j) = mad(left, b_part[(k) % 2][j], SUM(i, j)); \
+  // To and fro along the rows, so that each multiplication shares an operand with the one before.
+#define MULTIPLY_PARTS(k)                                          \
+  FOR(i, ITEM_M)                                                   \
+    FOR(step, ITEM_N / SPAN) {                                     \
+      const uint j = i % 2 == 1 ? step : ITEM_N / SPAN - 1 - step; \
+      const Span left = SPLAT(Span, a_part[(k) % 2][i]);           \
+      SUM(i, j) = mad(left, b_part[(k) % 2][j], SUM(i, j));        \
     }
 
   // Past the end, slabs are fetched that nobody needs: that is cheaper than a branch.
 #define WITHIN(k) (EDGES ? (k) : min((uint)(k), n - TILE_K))
-  FETCH_SLABS(0)
-  STORE_SLABS(0)
-  FETCH_SLABS(WITHIN(TILE_K))
+  FETCH_A(0)
+  FETCH_B(0)
+  STORE_A(0)
+  STORE_B(0)
+  FETCH_A(WITHIN(TILE_K))
+  FETCH_B(WITHIN(TILE_K))
   barrier(CLK_LOCAL_MEM_FENCE);
   READ_PARTS(0, 0)
 
   // Each step reads the parts of the next before it multiplies its own, across the barrier too. A fetch comes
-  // a whole turn before its store; within one turn, compilers would move it down to there.
+  // a whole pass before its store; within one pass, compilers would move it down to there.
   uint side = 0;
 #pragma unroll 1
-  for (uint first_k = 0; first_k < n; first_k += TURNS * TILE_K) {
-    FOR(turn, TURNS) {
-      if (TURNS == 2) side = turn;
-      FOR(k, TILE_K - 1) {
-        READ_PARTS(side, k + 1)
-        MULTIPLY_PARTS(k)
+  for (uint first_k = 0; first_k < n; first_k += TILE_K) {
+    const uint later = WITHIN(first_k + 2 * TILE_K);
+    FOR(k, TILE_K) {
+      if (k == A_STEP) {
+        STORE_A(side ^ 1)
+        FETCH_A(later)
       }
-      side ^= 1;
-      STORE_SLABS(side)
-      FETCH_SLABS(WITHIN(first_k + turn * TILE_K + 2 * TILE_K))
-      barrier(CLK_LOCAL_MEM_FENCE);
-      READ_PARTS(side, 0)
-      MULTIPLY_PARTS(TILE_K - 1)
+      if (k == TILE_K - 1) continue;
+      READ_PARTS(side, k + 1)
+      MULTIPLY_PARTS(k)
     }
+    side ^= 1;
+    STORE_B(side)
+    FETCH_B(later)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    READ_PARTS(side, 0)
+    MULTIPLY_PARTS(TILE_K - 1)
   }
 
+  // One element at a time: vector stores would tie the sums to registers whose banks clash with the parts'.
   FOR(i, ITEM_M)
     FOR(j, ITEM_N / WIDTH) {
-      put(c, tile_row + (i / WIDTH * ITEMS_M + item_row) * WIDTH + i % WIDTH,
-          tile_column + (j * ITEMS_N + item_column) * WIDTH, n, sum[i][j].all);
+      const uint row = tile_row + (i / WIDTH * ITEMS_M + item_row) * WIDTH + i % WIDTH;
+      const uint column = tile_column + (j * ITEMS_N + item_column) * WIDTH;
+      __global REAL* at = c + (size_t)row * n + column;
+      Lanes value;
+      value.all = sum[i][j].all;
+      FOR(lane, WIDTH)
+        if (!EDGES || (row < n && column + lane < n)) at[lane] = value.lane[lane];
     }
 }

@@ -9,20 +9,21 @@ namespace clgauge {
 namespace {
 
 struct Tiling {
-  size_t tile_m, tile_n, tile_k, item_m, item_n, width, turns;
+  size_t tile_m, tile_n, tile_k, item_m, item_n, width;
 
   size_t group() const { return tile_m / item_m * (tile_n / item_n); }
   size_t local_bytes(size_t element) const { return 2 * tile_k * (tile_m + width + tile_n) * element; }
 };
 
-Tiling usual_tiling(const DeviceInfo& device, size_t element) {
+Tiling usual_tiling(const DeviceInfo& device, size_t element, size_t n) {
   const size_t width = 16 / element;
   // The items of a narrow SIMD unit share a small register file.
   const bool many_registers = device.simd_width >= 32;
-  // A block of doubles leaves no registers for a longer loop.
-  Tiling tiling = many_registers ? Tiling{128, 512 / element, 8, 8, 8, width, 8 / element}
-                                 : Tiling{64, 64, 32 / element, 4, 4, width, 1};
-  if (device.is_cpu()) tiling = {64, 64, 32, 32 / element, 64 / element, 32 / element, 1};
+  // Taller blocks read less from local memory, but leave no registers for edges.
+  const size_t item_m = element == 4 && n % 128 == 0 ? 16 : 8;
+  Tiling tiling =
+      many_registers ? Tiling{128, 128, 8, item_m, 8, width} : Tiling{64, 64, 32 / element, 4, 4, width};
+  if (device.is_cpu()) tiling = {64, 64, 32, 32 / element, 64 / element, 32 / element};
   const auto fits = [&] {
     return tiling.group() <= device.max_group_size &&
            tiling.local_bytes(element) <= device.local_memory_bytes;
@@ -37,21 +38,22 @@ Tiling usual_tiling(const DeviceInfo& device, size_t element) {
 }
 
 Tiling declare_tiling(Run& run, size_t element) {
-  const Tiling usual = usual_tiling(run.device(), element);
+  const Tiling usual = usual_tiling(run.device(), element, run.axis<size_t>("n"));
   const Tiling tiling{run.parameter("TILE_M", usual.tile_m), run.parameter("TILE_N", usual.tile_n),
                       run.parameter("TILE_K", usual.tile_k), run.parameter("ITEM_M", usual.item_m),
-                      run.parameter("ITEM_N", usual.item_n), run.parameter("WIDTH", usual.width),
-                      run.parameter("TURNS", usual.turns)};
-  const auto [tile_m, tile_n, tile_k, item_m, item_n, width, turns] = tiling;
-  Run::require(turns <= 2, "TURNS must be 1 or 2");
+                      run.parameter("ITEM_N", usual.item_n), run.parameter("WIDTH", usual.width)};
+  const auto [tile_m, tile_n, tile_k, item_m, item_n, width] = tiling;
   Run::require(tile_m % item_m == 0 && tile_n % item_n == 0,
                "ITEM_M and ITEM_N must divide TILE_M and TILE_N");
   Run::require(item_m % width == 0 && item_n % width == 0 && tile_k % width == 0 && tile_k % 2 == 0,
                "WIDTH must divide ITEM_M, ITEM_N and an even TILE_K");
   const size_t patch = run.parameter("PATCH", std::gcd<size_t>(tile_n / item_n, 2));
   Run::require(tile_n / item_n % patch == 0, "PATCH must divide TILE_N / ITEM_N");
-  // Doubles go in pairs, because singly they make AMD's compiler spill.
-  const size_t span = run.parameter("SPAN", run.device().is_cpu() ? width : std::min(width, element / 4));
+  // With doubles, an early store makes AMD's compiler spill.
+  const size_t a_step =
+      run.parameter("A_STEP", element == 4 ? std::max<size_t>(tile_k / 2 - 1, 1) : tile_k - 1);
+  Run::require(a_step < tile_k, "A_STEP must be below TILE_K");
+  const size_t span = run.parameter("SPAN", run.device().is_cpu() ? width : 1);
   Run::require(width % span == 0, "SPAN must divide WIDTH");
   run.require_local(tiling.local_bytes(element));
   return tiling;
@@ -89,9 +91,7 @@ void multiply(Run& run, auto oracle, auto tuned, bool on_tensor_cores) {
                      {c, a, b});
   } else if (run.variant() == "portable") {
     const Tiling tiling = declare_tiling(run, sizeof(T));
-    defines["EDGES"] =
-        n % tiling.tile_m == 0 && n % tiling.tile_n == 0 && n % (tiling.turns * tiling.tile_k) == 0 ? "0"
-                                                                                                    : "1";
+    defines["EDGES"] = n % tiling.tile_m == 0 && n % tiling.tile_n == 0 && n % tiling.tile_k == 0 ? "0" : "1";
     measure_tiles<T>(run, run.kernel("math/gemm.cl", "gemm", defines), {tiling.tile_n, tiling.tile_m},
                      {tiling.group(), 1}, {c, a, b});
   } else {
