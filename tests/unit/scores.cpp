@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/results_file.hpp"
+#include "core/text.hpp"
 #include "report/review/sections.hpp"
 #include "run/plan.hpp"
 #include "support/sandbox.hpp"
@@ -55,6 +56,30 @@ TEST_CASE("the reference scores 1000 and twice its speed scores 2000 in times as
     const Survey reference(load_results(source_dir() / "data/reference" / (suite + std::string(".json"))));
     CHECK(of(score(reference.subjects().at(0), reference).summaries, "overall") == about(1000));
   }
+}
+
+TEST_CASE("a run scores 1000 against the reference made from it and a flawed run makes none") {
+  const Sandbox sandbox;
+  const std::string script = "python3 " + shell_word((source_dir() / "scripts/reference.py").string());
+  const Results run = load_results(source_dir() / "reports/h100.json");
+  sandbox.write("run.json", results_text(run));
+  sandbox.expect(0, script + " run.json > reference.json");
+  const Survey reference(sandbox.results("reference.json"));
+  const Survey whole(run);
+  const Score overall = score(whole.subjects().at(0), reference).summaries.at("overall");
+  CHECK(overall.value.value_or(0) == about(1000));
+  CHECK(overall.cases == overall.reference_cases);
+
+  const auto refusal_after = [&](const std::function<void(Results&)>& change) {
+    Results flawed = run;
+    change(flawed);
+    sandbox.write("flawed.json", results_text(flawed));
+    return sandbox.expect(1, script + " flawed.json").err;
+  };
+  CHECK_CONTAINS(refusal_after([](Results& results) { results.complete = false; }), "not complete");
+  CHECK_CONTAINS(refusal_after([](Results& results) { results.run.tuning = "t.json"; }), "--tuning");
+  CHECK_CONTAINS(refusal_after([](Results& results) { results.results[0].status = Status::wrong; }),
+                 "is wrong");
 }
 
 TEST_CASE("a benchmark counts once however many cases it has and libraries and other sizes do not count") {
