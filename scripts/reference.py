@@ -15,8 +15,10 @@ FIELDS = ("device", "benchmark", "variant", "params", "revision", "value", "inte
           "rerun", "status", "message", "answer")
 
 
-def objection(results: Json) -> str | None:
+def objection(results: object) -> str | None:
     """Why this run must not set the marks."""
+    if not isinstance(results, dict) or results.get("format") != "clgauge-results":
+        return "it is not a results file"
     if not results["complete"]:
         return "the run is not complete"
     for option in ("tuning", "kernel_dir", "input"):

@@ -80,6 +80,10 @@ TEST_CASE("a run scores 1000 against the reference made from it and a flawed run
   CHECK_CONTAINS(refusal_after([](Results& results) { results.run.tuning = "t.json"; }), "--tuning");
   CHECK_CONTAINS(refusal_after([](Results& results) { results.results[0].status = Status::wrong; }),
                  "is wrong");
+  for (const char* other : {"[]", R"({"format": "clgauge-suite"})"}) {
+    sandbox.write("other.json", other);
+    CHECK_CONTAINS(sandbox.expect(1, script + " other.json").err, "not a results file");
+  }
 }
 
 TEST_CASE("a benchmark counts once however many cases it has and libraries and other sizes do not count") {
