@@ -1,54 +1,41 @@
 // string.stream and string.hybrid: text in host memory or in a file, which goes to the device in chunks.
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <utility>
+#include <mutex>
 
 #include "bench/string/matcher.hpp"
 
 namespace clgauge {
 namespace {
 
-/// The text that nobody has taken yet. The device takes whole pages from its front and CPU threads from its
-/// back, each as far as the border, if there is one. There is no lock: waking a thread that slept on it can
-/// take longer than searching a block.
+/// The text that nobody has taken yet. The device takes from its front and CPU threads from its back, each as
+/// far as the border, if there is one.
 class Untaken {
  public:
-  Untaken(size_t bytes, std::optional<size_t> border)
-      : bytes_(bytes),
-        bordered_(border.has_value()),
-        back_(divide_up(bytes, page_bytes) * page_bytes),
-        left_{static_cast<int64_t>(border.value_or(back_)),
-              static_cast<int64_t>(back_ - border.value_or(back_))} {}
+  Untaken(size_t bytes, std::optional<size_t> border) : left_{0, bytes}, border_(border) {}
 
-  /// For one thread only. Without a border, the pieces shrink to a `part` of what is left, so that both sides
-  /// end together.
+  /// Without a border, the pieces shrink to a `part` of what is left, so that both sides end together.
   Stretch from_front(size_t bytes, size_t part = 1) {
-    const size_t blocks = std::max<int64_t>(left_[0], 0) / part / thread_block_bytes;
-    const size_t granted =
-        claim(left_[0], bordered_ ? bytes : std::min(bytes, (blocks + 1) * thread_block_bytes));
-    return within_text(std::exchange(front_, front_ + granted), granted);
+    const std::lock_guard lock(mutex_);
+    const size_t blocks = (left_.end - left_.first) / part / thread_block_bytes;
+    if (!border_) bytes = std::min(bytes, (blocks + 1) * thread_block_bytes);
+    const Stretch taken{left_.first, std::min(left_.first + bytes, border_.value_or(left_.end))};
+    left_.first = taken.end;
+    return taken;
   }
   Stretch from_back(size_t bytes) {
-    const size_t granted = claim(left_[bordered_ ? 1 : 0], bytes);
-    return within_text(back_ -= granted, granted);
+    const std::lock_guard lock(mutex_);
+    const size_t aligned = (std::max<size_t>(left_.end, 1) - 1) / bytes * bytes;
+    const Stretch taken{std::max(aligned, border_.value_or(left_.first)), left_.end};
+    left_.end = taken.first;
+    return taken;
   }
 
  private:
-  static size_t claim(std::atomic<int64_t>& left, size_t bytes) {
-    const auto wanted = static_cast<int64_t>(bytes);
-    return std::clamp<int64_t>(left.fetch_sub(wanted), 0, wanted);
-  }
-  Stretch within_text(size_t first, size_t bytes) const {
-    return {std::min(first, bytes_), std::min(first + bytes, bytes_)};
-  }
-
-  size_t bytes_;
-  bool bordered_;
-  size_t front_ = 0;
-  std::atomic<size_t> back_;
-  std::array<std::atomic<int64_t>, 2> left_;  ///< Before the border and after it; below 0 once used up.
+  std::mutex mutex_;
+  Stretch left_;
+  std::optional<size_t> border_;
 };
 
 /// Queues that take turns with the chunks, so that one copies while another counts.
@@ -119,11 +106,11 @@ class Pipeline {
   std::vector<Stream> streams_;
 };
 
-/// The page at which the device's part ends. With `cpu_share=auto` that is wherever the two sides meet.
+/// Where the device's part ends. With `cpu_share=auto` that is wherever the two sides meet.
 std::optional<size_t> border_for(const Value& cpu_share, size_t bytes) {
   if (cpu_share == Value{"auto"}) return std::nullopt;
   const auto on_device = static_cast<size_t>((1 - real_of(cpu_share)) * static_cast<double>(bytes));
-  return divide_up(on_device, page_bytes) * page_bytes;
+  return std::min(divide_up(on_device, page_bytes) * page_bytes, bytes);
 }
 
 void scan(Run& run, bool hybrid) {
