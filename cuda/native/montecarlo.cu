@@ -18,17 +18,26 @@ __device__ float mad(float a, float b, float c) { return fmaf(a, b, c); }
 
 /// A thread's run of samples, within its block's slice.
 struct Run {
-  __device__ Run(RefSampling sampling, size_t first_slice, unsigned dims) : slice(first_slice + blockIdx.x) {
+  __device__ Run(RefSampling sampling, size_t first_slice, unsigned dims)
+      : slice(first_slice + blockIdx.x), seed(sampling.seed) {
     const unsigned each = sampling.slice_samples / block_threads;
     const uint64_t first = slice * sampling.slice_samples + threadIdx.x * each;
     samples =
         first < sampling.samples ? static_cast<unsigned>(min(sampling.samples - first, uint64_t{each})) : 0;
-    curand_init(sampling.seed, 0, first * dims, &state);
+    first_counter = first * dims / 4;
+  }
+
+  /// A new state for each draw is faster than one that is kept, whose counter has carries to test.
+  __device__ uint4 draw(unsigned number) const {
+    curandStatePhilox4_32_10_t state;
+    curand_init(seed, 0, 4 * (first_counter + number), &state);
+    return curand4(&state);
   }
 
   size_t slice;
+  uint64_t seed;
+  uint64_t first_counter;
   unsigned samples;
-  curandStatePhilox4_32_10_t state;
 };
 
 template <class T>
@@ -42,31 +51,31 @@ __device__ void store_block_sum(T* to, T value) {
   *to = value;
 }
 
-__device__ unsigned is_inside(unsigned x, unsigned y) {
-  return uint64_t{x} * x <= ~(uint64_t{y} * y) ? 1 : 0;
-}
+/// The same test and count as in circle.cl.
+__device__ float hit(unsigned x, unsigned y) { return uint64_t{x} * x <= ~(uint64_t{y} * y) ? 1.0F : 0.0F; }
 
 __global__ void circle(uint32_t* hits, RefSampling sampling, size_t first_slice) {
-  Run run(sampling, first_slice, 2);
-  unsigned sum = 0;
+  const Run run(sampling, first_slice, 2);
+  float sum = 0;
+#pragma unroll 8
   for (unsigned pair = 0; pair < run.samples / 2; ++pair) {
-    const uint4 words = curand4(&run.state);
-    sum += is_inside(words.x, words.y) + is_inside(words.z, words.w);
+    const uint4 words = run.draw(pair);
+    sum += hit(words.x, words.y) + hit(words.z, words.w);
   }
   if (run.samples % 2 == 1) {
-    const uint4 words = curand4(&run.state);
-    sum += is_inside(words.x, words.y);
+    const uint4 words = run.draw(run.samples / 2);
+    sum += hit(words.x, words.y);
   }
-  store_block_sum(hits + run.slice, sum);
+  store_block_sum(hits + run.slice, static_cast<uint32_t>(sum));
 }
 
 template <int family>
 __global__ void integrate(float* sums, RefSampling sampling, size_t first_slice, RefIntegrand f) {
-  Run run(sampling, first_slice, f.dims);
+  const Run run(sampling, first_slice, f.dims);
   float sum = 0;
   float folded = genz_start(family);
-  for (unsigned done = 0, dimension = 0; done < run.samples;) {
-    const uint4 four = curand4(&run.state);
+  for (unsigned draws = 0, done = 0, dimension = 0; done < run.samples; ++draws) {
+    const uint4 four = run.draw(draws);
     const unsigned words[] = {four.x, four.y, four.z, four.w};
     for (const unsigned word : words) {
       folded = genz_fold(family, folded, word, dimension, f.a, f.u);
