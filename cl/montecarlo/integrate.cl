@@ -25,7 +25,7 @@ __kernel GROUP_SIZE(GROUP, 1) void integrate(__global float* restrict sums, ulon
     FOR(call, DIMS) {
       const ulong counter = (first / 4 + quad) * DIMS + call;
       uint w[4];
-      philox(w, (uint)counter, (uint)(counter >> 32), seed);
+      philox(w, philox_product((uint)counter), (uint)(counter >> 32), seed);
       FOR(i, 4) {
         const uint point = (4 * call + i) / DIMS;
         folded[point] = genz_fold(FAMILY, folded[point], w[i], (4 * call + i) % DIMS, a, u);
