@@ -2,15 +2,20 @@
 // points. Point i is words 2i and 2i + 1 of the generator, and the test is exact, so every device finds the
 // same count.
 //
-// COUNT  the type that an item counts in: uint, or float, which is exact for a slice
 // GROUP  work-items in a group
 
 #define SUM uint
 #include "montecarlo/philox.h"
 #include "shared/group_sum.h"
 
-// 1 if x^2 + y^2 < 2^64, and else 0.
-INLINE COUNT hit(uint x, uint y) { return (ulong)x * x <= ~((ulong)y * y) ? (COUNT)1 : (COUNT)0; }
+INLINE uint upper(ulong both) { return as_uint2(both).y; }
+
+// 1 if x^2 + y^2 < 2^64, and else 0. A sum that wraps has a smaller upper word than x^2, as y^2 is more than
+// 2^32 short of 2^64. Adding the borrow of their difference takes fewer instructions than a comparison.
+INLINE uint hit(uint x, uint y) {
+  const ulong square = (ulong)x * x;
+  return 1 + upper((ulong)upper(square + (ulong)y * y) - upper(square));
+}
 
 // `slice_samples` is a power of two, so the upper word of the counter is the same throughout a slice.
 __kernel GROUP_SIZE(GROUP, 1) void circle(__global uint* restrict hits, ulong seed, ulong samples,
@@ -21,11 +26,11 @@ __kernel GROUP_SIZE(GROUP, 1) void circle(__global uint* restrict hits, ulong se
   const uint count = min(samples - first, (ulong)slice_samples);
   const uint low = first / 2, high = first / 2 >> 32;
 
-  COUNT sum = 0;
+  uint sum = 0;
   uint w[4];
   uint pair = get_local_id(0);
   ulong product = philox_product(low + pair);
-#pragma unroll 4
+#pragma unroll 16
   for (; pair < count / 2; pair += GROUP, product += philox_product(GROUP)) {
     philox(w, product, high, seed);
     sum += hit(w[0], w[1]) + hit(w[2], w[3]);
@@ -34,6 +39,6 @@ __kernel GROUP_SIZE(GROUP, 1) void circle(__global uint* restrict hits, ulong se
     philox(w, product, high, seed);
     sum += hit(w[0], w[1]);
   }
-  const uint total = group_sum((uint)sum, room);
-  if (get_local_id(0) == 0) hits[slice] = total;
+  sum = group_sum(sum, room);
+  if (get_local_id(0) == 0) hits[slice] = sum;
 }

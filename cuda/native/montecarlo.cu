@@ -51,12 +51,15 @@ __device__ void store_block_sum(T* to, T value) {
   *to = value;
 }
 
-/// The same test and count as in circle.cl.
-__device__ float hit(unsigned x, unsigned y) { return uint64_t{x} * x <= ~(uint64_t{y} * y) ? 1.0F : 0.0F; }
+/// The same test as in circle.cl.
+__device__ unsigned hit(unsigned x, unsigned y) {
+  const uint64_t square = uint64_t{x} * x;
+  return 1 + static_cast<unsigned>((((square + uint64_t{y} * y) >> 32) - (square >> 32)) >> 32);
+}
 
 __global__ void circle(uint32_t* hits, RefSampling sampling, size_t first_slice) {
   const Run run(sampling, first_slice, 2);
-  float sum = 0;
+  unsigned sum = 0;
 #pragma unroll 8
   for (unsigned pair = 0; pair < run.samples / 2; ++pair) {
     const uint4 words = run.draw(pair);
@@ -66,7 +69,7 @@ __global__ void circle(uint32_t* hits, RefSampling sampling, size_t first_slice)
     const uint4 words = run.draw(run.samples / 2);
     sum += hit(words.x, words.y);
   }
-  store_block_sum(hits + run.slice, static_cast<uint32_t>(sum));
+  store_block_sum(hits + run.slice, sum);
 }
 
 template <int family>

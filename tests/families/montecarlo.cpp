@@ -139,22 +139,12 @@ TEST_CASE("the mistakes of the published programs are caught") {
   };
   // One generator for all threads, a radius that is not squared, and memory that is taken to start at zero.
   CHECK(outcome_with("low + pair", "low").status == Status::wrong);
-  CHECK(outcome_with("~((ulong)y * y)", "0xFFFFFFFFUL - y").status == Status::wrong);
-  CHECK(outcome_with("hits[slice] = total", "hits[slice] += total").status == Status::wrong);
+  CHECK(outcome_with("square = (ulong)x * x", "square = x").status == Status::wrong);
+  CHECK(outcome_with("hits[slice] = sum", "hits[slice] += sum").status == Status::wrong);
   // A work-group that is far too large is refused, and not timed.
-  const Result refused = outcome_with("COUNT sum", "COUNT sum", "--set GROUP=65536");
+  const Result refused = outcome_with("uint sum", "uint sum", "--set GROUP=65536");
   CHECK(refused.status == Status::unsupported);
   CHECK(refused.rounds.empty());
-}
-
-TEST_CASE("the count in floats that a GPU uses is exact") {
-  const Sandbox sandbox;
-  sandbox.edit_kernel("montecarlo/circle.cl", "#define SUM",
-                      "#undef COUNT\n#define COUNT float\n#define SUM");
-  sandbox.expect(0,
-                 "clgauge run montecarlo.circle --suite smoke --set samples=3000001 -d opencl "
-                 "--kernel-dir kernels -o r.json");
-  CHECK(sandbox.results().results.at(0).status == Status::ok);
 }
 
 TEST_CASE("time on several threads is that of the wall clock and not the sum over the threads") {

@@ -45,9 +45,7 @@ void circle(Run& run) {
   const RefSampling sampling = sampling_of(run);
   const auto hits = run.output<uint32_t>("sums", slice_count(sampling));
   const size_t group = run.group_size(run.device().is_cpu() ? 16 : 256);
-  // Counting in floats leaves a GPU's integer units to the generator, but stops a CPU's vectoriser.
-  const auto& kernel =
-      run.kernel("montecarlo/circle.cl", "circle", {{"COUNT", run.device().is_cpu() ? "uint" : "float"}});
+  const auto& kernel = run.kernel("montecarlo/circle.cl", "circle");
   run.measure(Work{sampling.samples}, hits.size(), [&](Queue& q, Slice some) {
     q.launch(kernel, {some.count * group, group}, hits, sampling.seed, sampling.samples,
              sampling.slice_samples, some.first);
