@@ -84,6 +84,16 @@ struct alignas(sizeof(Lane) * 2) Vector<Lane, 2> {
   Lane x, y;
 };
 
+template <class Lane>
+inline Lane product_of(Lane a, Lane b) {
+  return a * b;
+}
+// The optimiser spends seconds on a long chain of integer products that it can see into, and gains nothing.
+inline uint product_of(uint a, uint b) {
+  asm("mul.lo.s32 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
+  return a;
+}
+
 #define EACH_LANE(expression)                                               \
   Vec result;                                                               \
   _Pragma("unroll") for (int i = 0; i < Width; ++i) result[i] = expression; \
@@ -104,13 +114,14 @@ struct Vec : Vector<Lane, Width> {
 
   LANEWISE(+)
   LANEWISE(-)
-  LANEWISE(*)
   LANEWISE(/)
   LANEWISE(&)
   LANEWISE(|)
   LANEWISE(^)
   LANEWISE(<<)
   LANEWISE(>>)
+  friend Vec operator*(Vec a, Vec b) { EACH_LANE(product_of(a[i], b[i])) }
+  Vec& operator*=(Vec b) { return *this = *this * b; }
   friend Vec mad(Vec a, Vec b, Vec c) { return fma(a, b, c); }
 };
 
