@@ -100,6 +100,23 @@ configure() {
   if [[ -n $first_time ]]; then sed -n '/features have been enabled/,/Configuring done/{/Configuring done/!p}' <<<"$report" >&2; fi
 }
 
+# A CUDA Toolkit may lack NPP's headers, and NPP's variants would then be neither compiled nor linted. Call it after
+# `configure`.
+add_npp_headers() {
+  local cache=$build/CMakeCache.txt folder=$build/tools/npp nvcc release
+  nvcc=$(sed -n 's/^CUDAToolkit_NVCC_EXECUTABLE:FILEPATH=//p' "$cache")
+  if [[ ! -x $nvcc ]] || ! grep -q NPP_INCLUDE_DIR-NOTFOUND "$cache"; then return; fi
+  if ! command -v micromamba >/dev/null; then
+    say "The CUDA Toolkit lacks NPP's headers, so its variants are left out. With micromamba they would be fetched."
+    return
+  fi
+  say "Unpacking NPP's headers into $folder"
+  release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
+  micromamba create -y -q -p "$folder" --no-deps --override-channels -c conda-forge libnpp-dev "cuda-version=$release" >&2
+  cmake_options+=("-DNPP_INCLUDE_DIR=$(dirname "$folder"/targets/*/include/npp.h)")
+  configure
+}
+
 # Builds the programs, and no tests.
 build_programs() {
   install_build_packages
