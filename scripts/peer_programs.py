@@ -14,6 +14,13 @@ from pathlib import Path
 
 from results_file import Json
 
+CLPEAK_TESTS = {
+    "fp32.fma": "--compute-sp",
+    "fp64.fma": "--compute-dp",
+    "int32.mad": "--compute-integer",
+    "memory.read": "--global-bandwidth",
+}
+
 
 def output_on(device: Json, command: list[str]) -> str:
     """What a peer prints when it sees this device's driver alone, whichever loader it has."""
@@ -27,9 +34,9 @@ def output_on(device: Json, command: list[str]) -> str:
             return ""
 
 
-def clpeak(device: Json, test: str) -> float | None:
-    """The best figure of one of clpeak's tests, over its vector widths."""
-    output = output_on(device, ["clpeak", "-p", "0", "-d", str(device["index_in_driver"]), test])
+def clpeak(device: Json, benchmark: str) -> float | None:
+    """The best figure of clpeak's test for one of our benchmarks, over its vector widths."""
+    output = output_on(device, ["clpeak", "-p", "0", "-d", str(device["index_in_driver"]), CLPEAK_TESTS[benchmark]])
     return max(map(float, re.findall(r"^ +(?:float|double|int)\d* +: ([\d.]+)$", output, re.M)), default=None)
 
 

@@ -19,6 +19,10 @@ class Row:
     target: str = ""  # Rows with the same target meet its goal only together.
 
     @property
+    def goal_name(self) -> str:
+        return self.target or self.case
+
+    @property
     def ratio(self) -> float | None:
         return self.ours / self.theirs if self.ours is not None and self.theirs else None
 
@@ -45,21 +49,21 @@ class Run:
 
 
 def cpu_runtime_rows(run: Run, device: Json) -> Iterator[Row]:
-    for benchmark, test in (("fp32.fma", "--compute-sp"), ("memory.read", "--global-bandwidth")):
+    for benchmark in ("fp32.fma", "memory.read"):
         ours = run.value(device["id"], benchmark)
-        yield Row(benchmark + " on a CPU runtime", ours, "clpeak", clpeak(device, test), 0.9, 1.2, "CPU")
+        yield Row(benchmark + " on a CPU runtime", ours, "clpeak", clpeak(device, benchmark), 0.9, 1.2, "CPU")
 
 
 def clpeak_rows(run: Run, device: Json) -> Iterator[Row]:
-    tests: list[tuple[str, str, Json, float, str]] = [
-        ("fp32.fma", "--compute-sp", {}, 1.01, ""),
-        ("fp64.fma", "--compute-dp", {}, 1.0, "fp64 and int32"),
-        ("int32.mad", "--compute-integer", {}, 1.0, "fp64 and int32"),
-        ("memory.read", "--global-bandwidth", {"stride": 1}, 1.03, ""),
+    tests: list[tuple[str, Json, float, str]] = [
+        ("fp32.fma", {}, 1.01, ""),
+        ("fp64.fma", {}, 1.0, "fp64 and int32"),
+        ("int32.mad", {}, 1.0, "fp64 and int32"),
+        ("memory.read", {"stride": 1}, 1.03, ""),
     ]
-    for benchmark, test, params, goal, target in tests:
+    for benchmark, params, goal, target in tests:
         ours = run.value(device["id"], benchmark, "portable", **params)
-        yield Row(benchmark, ours, "clpeak", clpeak(device, test), 0.97, goal, target)
+        yield Row(benchmark, ours, "clpeak", clpeak(device, benchmark), 0.97, goal, target)
 
 
 def gpu_rows(run: Run, opencl: str, cuda: str, hashcat: float | None) -> Iterator[Row]:
@@ -130,9 +134,9 @@ def reference_rows(run: Run, dump: Path) -> Iterator[Row]:
 
 def tally(rows: list[Row]) -> str:
     """A goal is met when all its rows are measured and reach it."""
-    goals = {row.target or row.case for row in rows}
-    missed = {row.target or row.case for row in rows if row.ratio is not None and row.ratio < row.goal}
-    unknown = {row.target or row.case for row in rows if row.ratio is None} - missed
+    goals = {row.goal_name for row in rows}
+    missed = {row.goal_name for row in rows if row.ratio is not None and row.ratio < row.goal}
+    unknown = {row.goal_name for row in rows if row.ratio is None} - missed
     met = len(goals - missed - unknown)
     return f"{met} of the {len(goals - unknown)} measured goals are met." + (
         f" Not measured in full: {', '.join(sorted(unknown))}." if unknown else "")
