@@ -91,6 +91,17 @@ TEST_CASE("the image and plane kernels are right over many work-groups with a GP
   for (const Case& which : cases_of("math.reduce", {"n=1000003"})) require_ok(workbench, which);
 }
 
+TEST_CASE("a histogram's bin carries into its upper half") {
+  const Sandbox sandbox;
+  // Of 2^19 pixels in one bin, the groups' lower halves add up to a multiple of 65536.
+  const std::string run =
+      "clgauge run image.histogram --suite smoke -d opencl --variant portable --set content=flat "
+      "--set width=1024 --set height=512";
+  sandbox.expect(0, run + " -o right.json");
+  sandbox.edit_kernel("image/histogram.cl", " + (words[which] < own)", "");
+  sandbox.expect(3, run + " --kernel-dir kernels -o wrong.json");
+}
+
 TEST_CASE("a picture of stripes whose averages are all ties is right") {
   const Sandbox sandbox;
   sandbox.python(

@@ -8,13 +8,14 @@ void histogram(Run& run) {
   const Source picture(run);
   const auto counts = run.output<uint32_t>("counts", 256);
   const bool cpu = run.device().is_cpu();
-  const auto tally = declare_tally(run, 256 * run.parameter("SETS", 2));
+  const auto tally = declare_tally(run, 2 * counts.size());
   const size_t group = run.group_size(cpu ? 256 : 1024);
   declare_copies(run, cpu ? 1 : 32);
   const size_t steps = picture.area() / 4 / run.parameter("UNROLL", 3);
   // A compute unit holds few groups however small they are.
   const size_t groups = run.parameter("GROUPS", std::min<size_t>(divide_up(1024, group), 4));
   const Grid grid = long_lived(run.device(), steps, group, groups);
+  Run::require(grid.items[0] / group < 1 << 16, "the tally counts at most 65535 work-groups");
   const auto& kernel = run.kernel("image/histogram.cl", "histogram");
   run.defeat_caches();
   run.bounded_by(Peak::memory, 1.0 / 4);
