@@ -27,12 +27,13 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, CUresult (*)(Handle)>;
 
 struct DeviceMemory final : Memory {
-  DeviceMemory(CUdeviceptr address, bool owned) : address(address), owned(owned) {}
+  using Free = std::function<CUresult(CUdeviceptr)>;
+  explicit DeviceMemory(CUdeviceptr address, Free free = {}) : address(address), free(std::move(free)) {}
   ~DeviceMemory() override {
-    if (owned) cuMemFree(address);
+    if (free) free(address);
   }
   CUdeviceptr address;
-  bool owned;
+  Free free;  ///< Empty in a view.
 };
 
 class PinnedMemory final : public Memory {
@@ -62,14 +63,10 @@ class PrimaryContext final : public Resource {
   }
   ~PrimaryContext() override { cuDevicePrimaryCtxRelease(device_); }
 
-  int architecture() const {
-    int major = 0;
-    int minor = 0;
-    check(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_),
-          "cuDeviceGetAttribute");
-    check(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_),
-          "cuDeviceGetAttribute");
-    return 10 * major + minor;
+  int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    check(cuDeviceGetAttribute(&value, which, device_), "cuDeviceGetAttribute");
+    return value;
   }
 
  private:
@@ -107,11 +104,24 @@ class CudaDevice final : public Device {
     }
     CUdeviceptr address = 0;
     check(cuMemAlloc(&address, bytes), "cuMemAlloc");
-    return std::make_unique<DeviceMemory>(address, true);
+    return std::make_unique<DeviceMemory>(address, cuMemFree);
+  }
+
+  /// The default pool maps memory for several arrays at once, and keeps none that is free past a wait. A
+  /// small array is had faster without it.
+  std::unique_ptr<Memory> allocate_briefly(size_t bytes, Place place) override {
+    if (place != Place::device || bytes <= 1 << 20 ||
+        context_.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == 0) {
+      return allocate(bytes, place);
+    }
+    CUdeviceptr address = 0;
+    check(cuMemAllocAsync(&address, bytes, stream(0)), "cuMemAllocAsync");
+    return std::make_unique<DeviceMemory>(
+        address, [on = stream(0)](CUdeviceptr old) { return cuMemFreeAsync(old, on); });
   }
 
   std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t) override {
-    return std::make_unique<DeviceMemory>(address_of(whole) + offset, false);
+    return std::make_unique<DeviceMemory>(address_of(whole) + offset);
   }
 
   std::unique_ptr<Program> compile(const KernelSource& source) override {
@@ -196,7 +206,10 @@ class CudaDevice final : public Device {
     return Seconds{longest_ms * 1e-3};
   }
 
-  int architecture() const { return context_.architecture(); }
+  int architecture() const {
+    return 10 * context_.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           context_.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  }
 
   CUstream stream(Lane lane) {
     while (lanes_.size() <= lane) lanes_.push_back({make_stream(), make_event()});

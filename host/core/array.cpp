@@ -18,11 +18,10 @@ std::span<const std::byte> Array::contents() {
   return contents_->bytes();
 }
 
-Array::Copy Array::allocate() const {
-  Device& device = workbench_->device();
-  Copy copy{device.allocate(allocated_bytes(), spec_.place), nullptr};
+Array::Copy Array::with_guards(std::unique_ptr<Memory> whole) const {
+  Copy copy{std::move(whole), nullptr};
   if (is_output() && spec_.place == Place::device) {
-    copy.inner = device.view(*copy.whole, guard_bytes(), spec_.bytes());
+    copy.inner = workbench_->device().view(*copy.whole, guard_bytes(), spec_.bytes());
   }
   return copy;
 }
@@ -35,7 +34,7 @@ void Array::place(size_t copies) {
       copies_.push_back({workbench_->device().make_image(width, sides[0], contents()), nullptr});
       continue;
     }
-    copies_.push_back(allocate());
+    copies_.push_back(with_guards(workbench_->device().allocate(allocated_bytes(), spec_.place)));
     if (is_input()) {
       workbench_->write(*copies_.back().whole, 0, contents());
     } else {
@@ -48,9 +47,9 @@ void Array::place(size_t copies) {
 // Only the launch that is checked gets guard zones: NVIDIA's OpenCL copies a sub-buffer to the host when it
 // is released, which takes longer than all the rest.
 void Array::allocate_afresh(bool guarded) {
-  copies_.clear();
-  copies_.push_back(guarded ? allocate()
-                            : Copy{workbench_->device().allocate(spec_.bytes(), spec_.place), nullptr});
+  auto whole =
+      workbench_->device().allocate_briefly(guarded ? allocated_bytes() : spec_.bytes(), spec_.place);
+  copies_.push_back(guarded ? with_guards(std::move(whole)) : Copy{std::move(whole), nullptr});
 }
 
 void Array::transfer() {

@@ -58,6 +58,7 @@ class Array {
   void rotate() { active_ = (active_ + 1) % copies_.size(); }
 
   /// The steps of a launch with `timing=total`, which allocates and transfers as a program would.
+  void release() { copies_.clear(); }
   void allocate_afresh(bool guarded);
   void transfer();
 
@@ -79,7 +80,7 @@ class Array {
   };
 
   size_t guard_bytes() const;
-  Copy allocate() const;
+  Copy with_guards(std::unique_ptr<Memory> whole) const;
 
   ArraySpec spec_;
   Workbench* workbench_;

@@ -68,6 +68,10 @@ class Device : public Resource {
   virtual const DeviceInfo& info() const = 0;
 
   virtual std::unique_ptr<Memory> allocate(size_t bytes, Place place) = 0;
+  /// Memory for a single launch on the first lane. Once it is dropped, `finish` gives it back to the driver.
+  virtual std::unique_ptr<Memory> allocate_briefly(size_t bytes, Place place) {
+    return allocate(bytes, place);
+  }
   /// A part of device memory, to be passed to kernels. `offset` is a multiple of 4096.
   virtual std::unique_ptr<Memory> view(const Memory& whole, size_t offset, size_t bytes) = 0;
   /// A read-only RGBA image: of normalised bytes, or of 32-bit integers if there are 16 bytes for each pixel.

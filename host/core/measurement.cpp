@@ -80,6 +80,8 @@ void Run::Measurement::launch_with_transfers(const std::function<void()>& launch
     }
   };
   step("allocate", [&] {
+    std::ranges::for_each(run_->arrays_, &Array::release);
+    run_->backend().finish();  // Else a driver's pool would hand out the same memory at no cost.
     for (Array& array : run_->arrays_) array.allocate_afresh(is_last_launch_);
   });
   if (is_last_launch_) poison_outputs();  // New memory may be the last launch's, with the answer in it.

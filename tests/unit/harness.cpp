@@ -93,6 +93,22 @@ TEST_CASE("a total includes allocation and transfers and is timed by the host") 
   for (const char* part : {"allocate", "upload", "kernel", "download"}) CHECK(round.parts.at(part) > 0);
 }
 
+TEST_CASE("a total waits for its last buffers to be freed before it allocates any") {
+  struct Allocations : Witness {
+    std::unique_ptr<Memory> allocate_briefly(size_t bytes, Place place) override {
+      story += 'A';
+      return allocate(bytes, place);
+    }
+    void finish() override {
+      story += 'W';
+      Witness::finish();
+    }
+  } witness;
+  REQUIRE(witness.run(vector_add(1000, "total")).status == Status::ok);
+  // The other waits end the steps: allocate, upload, kernel and download.
+  CHECK_CONTAINS(witness.story, "LWWWAAAWWLWW");
+}
+
 TEST_CASE("work that would take too long in one launch is split") {
   Witness slow;
   slow.delay_per_row = Seconds{0.05};
