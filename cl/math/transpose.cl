@@ -4,6 +4,7 @@
 // TILE   side of the square that one work-group moves
 // WIDTH  elements in one access; divides TILE and n
 // ROWS   work-items along y; at most TILE
+// ORDER  1 if neighbouring groups read whole rows between them, 2 if they write whole rows
 // EDGES  1 if n is not a multiple of TILE
 
 typedef VECTOR(REAL, WIDTH) V;
@@ -18,9 +19,8 @@ __kernel GROUP_SIZE(VECTORS, ROWS) void transpose(__global REAL* restrict to,
                                                   const __global REAL* restrict from, uint n) {
   __local V tile[TILE][VECTORS];
   const uint x = get_local_id(0) * WIDTH;
-  // Neighbouring groups read neighbouring tiles, so that between them they read whole rows.
-  const uint left = get_group_id(0) * TILE;
-  const uint top = get_group_id(1) * TILE;
+  const uint left = get_group_id(ORDER - 1) * TILE;
+  const uint top = get_group_id(2 - ORDER) * TILE;
 
   FOR(i, (TILE + ROWS - 1) / ROWS) {
     const uint y = get_local_id(1) + i * ROWS;

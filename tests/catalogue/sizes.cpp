@@ -68,6 +68,15 @@ TEST_CASE("strided and misaligned streams touch their own words and no others") 
   }
 }
 
+TEST_CASE("the transposition is right in either order of its groups") {
+  Workbench workbench(pocl(), {});
+  for (const int64_t order : {1, 2}) {
+    for (const int64_t n : {67, 128}) {
+      require_ok(workbench, {"math.transpose", "portable", {{"type", "fp32"}, {"n", n}, {"ORDER", order}}});
+    }
+  }
+}
+
 TEST_CASE("every case of the full suite's arithmetic and local memory is right" *
           doctest::test_suite("slow")) {
   Workbench workbench(pocl(), {});

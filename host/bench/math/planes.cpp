@@ -32,6 +32,9 @@ void transpose(Run& run, auto reference) {
   const size_t rows =
       run.parameter("ROWS", device.is_cpu() ? 1 : std::clamp<size_t>(items * width / tile, 1, tile));
   Run::require(rows <= tile, "ROWS must be at most TILE");
+  // Writing whole rows pays with a GPU's taller tiles. A CPU's prefetcher needs whole rows to read.
+  const size_t order = run.parameter("ORDER", !device.is_cpu() && tile >= 64 ? 2 : 1);
+  Run::require(order <= 2, "ORDER must be 1 or 2");
   run.require_local(local_bytes(tile));
   const auto& kernel =
       run.kernel("math/transpose.cl", "transpose",
