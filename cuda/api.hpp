@@ -11,6 +11,8 @@ namespace clgauge::cuda {
 /// Throws a DriverError that names the call and the code.
 void check(CUresult code, std::string_view call);
 
+int attribute_of(CUdevice device, CUdevice_attribute which);
+
 /// The handles behind the CUDA backend's objects, for library and native variants.
 CUstream stream_of(Device& device);
 /// 90 for sm_90.

@@ -20,6 +20,12 @@ void check(CUresult code, std::string_view call) {
       fmt::format("{} failed with {} ({})", call, name != nullptr ? name : "error", static_cast<int>(code)));
 }
 
+int attribute_of(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(cuDeviceGetAttribute(&value, which, device), "cuDeviceGetAttribute");
+  return value;
+}
+
 namespace {
 
 /// Owns one of the driver's opaque pointers.
@@ -63,11 +69,7 @@ class PrimaryContext final : public Resource {
   }
   ~PrimaryContext() override { cuDevicePrimaryCtxRelease(device_); }
 
-  int attribute(CUdevice_attribute which) const {
-    int value = 0;
-    check(cuDeviceGetAttribute(&value, which, device_), "cuDeviceGetAttribute");
-    return value;
-  }
+  int attribute(CUdevice_attribute which) const { return attribute_of(device_, which); }
 
  private:
   CUdevice device_;
@@ -110,10 +112,7 @@ class CudaDevice final : public Device {
   /// The default pool maps memory for several arrays at once, and keeps none that is free past a wait. A
   /// small array is had faster without it.
   std::unique_ptr<Memory> allocate_briefly(size_t bytes, Place place) override {
-    if (place != Place::device || bytes <= 1 << 20 ||
-        context_.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == 0) {
-      return allocate(bytes, place);
-    }
+    if (place != Place::device || bytes <= 1 << 20 || !has_pool_) return allocate(bytes, place);
     CUdeviceptr address = 0;
     check(cuMemAllocAsync(&address, bytes, stream(0)), "cuMemAllocAsync");
     return std::make_unique<DeviceMemory>(
@@ -224,6 +223,7 @@ class CudaDevice final : public Device {
 
   DeviceInfo info_;
   PrimaryContext context_;
+  bool has_pool_ = context_.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
   Owned<CUevent> start_ = make_event();
   std::deque<Stream> lanes_;
   std::map<std::string, Owned<CUmodule>> modules_;

@@ -28,9 +28,7 @@ CUdevice device_at(size_t index) {
 
 DeviceInfo info_of(CUdevice device) {
   const auto attribute = [device](CUdevice_attribute name) {
-    int value = 0;
-    check(cuDeviceGetAttribute(&value, name, device), "cuDeviceGetAttribute");
-    return static_cast<unsigned>(value);
+    return static_cast<unsigned>(attribute_of(device, name));
   };
   std::array<char, 256> name{};
   check(cuDeviceGetName(name.data(), name.size(), device), "cuDeviceGetName");
