@@ -1,7 +1,7 @@
 // Lets the last work-group finish what all of them add up, which saves a launch. Groups hand in their parts
-// through `tally`, which holds zeros before a launch and after it. Its first word counts the groups, and the
-// parts begin in the next cache line. Only atomics reach another group for certain, so nothing else touches
-// it.
+// through `tally`, which holds zeros before a launch and after it. Its first word is a counter, in which
+// `arrives_last` counts the groups, and the parts begin in the next cache line. Only atomics reach another
+// group for certain, so nothing else touches it.
 #define TALLY_PARTS(tally) ((tally) + 32)
 
 // A group must have stored what its atomics returned in local memory. They are then done before it is
