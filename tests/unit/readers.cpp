@@ -1,5 +1,7 @@
 // Results and suite files as people and their tools leave them.
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "core/random.hpp"
 #include "core/results_file.hpp"
@@ -62,6 +64,16 @@ TEST_CASE("a suite file of format version 1 plans the same cases") {
         "memory.copy bytes=16KiB");
   CHECK(suite.rounds == 2);
   CHECK(suite.sample_seconds == 0.01);
+}
+
+TEST_CASE("every released kernel parameter can still be set") {
+  const Suite suite = load_suite(released("suite-parameters-v1.json"));
+  const std::vector<Case> cases = plan_cases(suite, {});
+  for (const Suite::Entry& entry : suite.entries) {
+    const auto which = std::ranges::find(cases, entry.patterns.at(0), &Case::benchmark);
+    REQUIRE(which != cases.end());
+    for (const auto& [name, values] : entry.settings) CHECK(which->params.contains(name));
+  }
 }
 
 TEST_CASE("files read the same after an editor or jq has been at them") {
