@@ -18,7 +18,7 @@ size_t cap_bytes() { return std::min(size_t{4} << 30, os::usable_memory_bytes() 
 
 /// Random numbers are made about as fast as a file is written and mapped, so they are not worth the space.
 bool worth_sharing(size_t bytes, Seconds making) {
-  constexpr double bytes_per_second = 400e6;
+  constexpr double bytes_per_second = 1e9;
   return making.count() > 0.01 + static_cast<double>(bytes) / bytes_per_second;
 }
 
