@@ -3,6 +3,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "bench/matrix/instruction.hpp"
 #include "bench/parameters.hpp"
 #include "bench/register_file.hpp"
 
@@ -139,7 +140,7 @@ GemmTiling declare_gemm_tiling(Run& run, size_t element_bytes) {
   Run::require(tile_n / item_n % patch == 0, "PATCH must divide TILE_N / ITEM_N");
   // With doubles the last step is the fastest, but AMD's compiler spills with any in the second half.
   const bool stores_late =
-      element_bytes == 8 && (run.device().is_cpu() || run.device().architecture.starts_with("sm_"));
+      element_bytes == 8 && (run.device().is_cpu() || nvidia_architecture(run.device()) > 0);
   const size_t usual_step = stores_late ? tile_k - 1 : std::max<size_t>(tile_k / 2 - 1, 1);
   const size_t a_step = run.parameter("A_STEP", lacks_registers ? 1 : usual_step);
   Run::require(a_step < tile_k, "A_STEP must be below TILE_K");

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "os/machine.hpp"
+#include "os/size_limit.hpp"
 #include "os/special_files.hpp"
 
 namespace clgauge::os {
@@ -57,23 +58,17 @@ void remove_abandoned_folders(const fs::path& parent) {
 
 std::string read_file(const fs::path& path, size_t limit_mib) {
   const std::string failure = "cannot read " + path.string();
-  const auto require_within_limit = [&](size_t bytes) {
-    if (bytes > limit_mib << 20) {
-      throw std::system_error(std::make_error_code(std::errc::file_too_large),
-                              failure + " (the limit is " + std::to_string(limit_mib) + " MiB)");
-    }
-  };
   const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   struct stat facts{};
   if (!file || fstat(file.get(), &facts) != 0) throw_errno(failure);
-  require_within_limit(facts.st_size);
+  require_within_limit(path, facts.st_size, limit_mib);
 
   std::string text;
   std::array<char, 1 << 16> block{};
   while (const ssize_t count = read(file.get(), block.data(), block.size())) {
     if (count < 0) throw_errno(failure);
     text.append(block.data(), count);
-    require_within_limit(text.size());
+    require_within_limit(path, text.size(), limit_mib);
   }
   return text;
 }

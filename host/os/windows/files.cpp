@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "os/machine.hpp"
+#include "os/size_limit.hpp"
 #include "os/special_files.hpp"
 #include "os/windows/api.hpp"
 
@@ -71,15 +72,8 @@ void remove_abandoned_folders(const fs::path& parent) {
 }  // namespace
 
 std::string read_file(const fs::path& path, size_t limit_mib) {
-  const std::string failure = "cannot read " + path.string();
-  const auto require_within_limit = [&](size_t bytes) {
-    if (bytes > limit_mib << 20) {
-      throw std::system_error(std::make_error_code(std::errc::file_too_large),
-                              failure + " (the limit is " + std::to_string(limit_mib) + " MiB)");
-    }
-  };
   const Descriptor file = open_to_read(path);
-  require_within_limit(size_of(file));
+  require_within_limit(path, size_of(file), limit_mib);
 
   std::string text;
   std::array<char, 1 << 16> block{};
@@ -89,7 +83,7 @@ std::string read_file(const fs::path& path, size_t limit_mib) {
       throw_error("cannot read", path);
     }
     text.append(block.data(), count);
-    require_within_limit(text.size());
+    require_within_limit(path, text.size(), limit_mib);
   }
   return text;
 }

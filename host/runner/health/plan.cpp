@@ -49,7 +49,11 @@ Case fitted(const Case& bench_case, int64_t size, const DeviceInfo& device) {
 
 /// A kernel that has never run on hardware must not fail a card.
 bool has_proven_instruction(const Case& load, const DeviceInfo& device) {
-  return !obstacle_to(load, device) && !describe({.bench_case = load}, device).unproven;
+  try {
+    return !describe({.bench_case = load}, device).unproven;
+  } catch (const Unsupported&) {
+    return false;
+  }
 }
 
 }  // namespace
