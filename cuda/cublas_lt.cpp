@@ -3,6 +3,7 @@
 #include <cublasLt.h>
 #include <fmt/format.h>
 
+#include <cstring>
 #include <thread>
 
 #include "base/errors.hpp"
@@ -36,13 +37,13 @@ Types types_of(const std::string& type) {
 /// The row-major C = A times B transposed. To cuBLASLt, which is column-major, that is B transposed times A.
 class Product final : public Resource {
  public:
-  Product(Device& device, const Types& types, const Array& c, const Array& a, const Array& b)
-      : stream_(stream_of(device)),
+  Product(const Run& run, const Types& types, const Array& c, const Array& a, const Array& b)
+      : stream_(stream_of(run.backend())),
         types_(types),
         c_(&c),
         a_(&a),
         b_(&b),
-        workspace_(device.allocate(workspace_bytes, Place::device)) {
+        workspace_(run.backend().allocate(workspace_bytes, Place::device)) {
     cublasLtHandle_t handle = nullptr;
     check(CLGAUGE_IMPORT(library_, cublasLtCreate)(&handle), "cublasLtCreate");
     handle_.reset(handle, CLGAUGE_IMPORT(library_, cublasLtDestroy));
@@ -52,7 +53,7 @@ class Product final : public Resource {
     layout_a_ = layout(types.operands, sides_a[1], sides_a[0]);
     layout_b_ = layout(types.operands, sides_b[1], sides_b[0]);
     layout_c_ = layout(types.sums, sides_b[0], sides_a[0]);
-    choose_fastest(device);
+    recall_or_choose(run);
   }
 
   void enqueue() const { check(multiply(algorithm_), "cublasLtMatmul"); }
@@ -108,6 +109,17 @@ class Product final : public Resource {
     return found;
   }
 
+  /// An algorithm's bytes mean the same to any process with this version of the library.
+  void recall_or_choose(const Run& run) {
+    const std::string key = fmt::format("algorithm {} {}", CLGAUGE_IMPORT(library_, cublasLtGetVersion)(),
+                                        run.bench_case().file_name(run.device().name));
+    const auto kept = run.store().get(key, sizeof algorithm_, [&](std::span<std::byte> to) {
+      choose_fastest(run.backend());
+      std::memcpy(to.data(), &algorithm_, sizeof algorithm_);
+    });
+    std::memcpy(&algorithm_, kept->bytes().data(), sizeof algorithm_);
+  }
+
   void choose_fastest(Device& device) {
     std::optional<Seconds> least;
     const auto proposed = proposals();
@@ -158,8 +170,9 @@ class Product final : public Resource {
 };
 
 Launch launch_of(Run& run, const Types& types, const char* c, const char* a, const char* b) {
-  return [product = std::make_shared<Product>(run.backend(), types, run.array(c), run.array(a),
-                                              run.array(b))](Queue&) { product->enqueue(); };
+  return [product = std::make_shared<Product>(run, types, run.array(c), run.array(a), run.array(b))](Queue&) {
+    product->enqueue();
+  };
 }
 
 // Both give it the rows with their padding of zeros, since it is fastest on aligned sizes.

@@ -186,6 +186,8 @@ class Run {
   /// For a library variant: one of the host file's arrays, and the device that it is on.
   Array& array(const std::string& name);
   Device& backend() const { return mode_->workbench()->device(); }
+  /// For a library variant: keeps what is slow to find out for the run's later rounds.
+  Store& store() const { return mode_->workbench()->store(); }
 
  private:
   friend class UserRun;
