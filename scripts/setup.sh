@@ -56,7 +56,6 @@ unpack_package() {
   unpack "$build/tools/$1" apt-get "$1"
 }
 
-# An apt-get for Debian 13 and its backports. Its state is its own, and says that nothing is installed.
 # Only piglit's OpenCL tests and their runner, without the graphics stack that its package depends on.
 unpack_piglit() {
   local folder=$build/tools/piglit
@@ -75,6 +74,7 @@ unpack_piglit() {
   mv "$folder.partial" "$folder"
 }
 
+# An apt-get for Debian 13 and its backports. Its state is its own, and says that nothing is installed.
 trixie_apt_get() {
   local state=$build/tools/trixie-apt
   apt-get -o Dir::State="$state" -o Dir::State::status=/dev/null -o Dir::Cache="$state" \
