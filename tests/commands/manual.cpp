@@ -60,7 +60,20 @@ size_t check_links(const fs::path& page) {
   return links;
 }
 
+std::vector<std::string> commands_in_help() {
+  const std::string help = Sandbox{}.expect(0, "clgauge --help").out;
+  const std::regex entry("\n  ([a-z]+)  +[A-Z]");
+  std::vector<std::string> commands{std::sregex_token_iterator(help.begin(), help.end(), entry, 1), {}};
+  REQUIRE(commands.size() >= 12);
+  return commands;
+}
+
 }  // namespace
+
+TEST_CASE("scripts/run passes on every command") {
+  const std::string script = os::read_file(source_dir() / "scripts/run", 1);
+  for (const std::string& command : commands_in_help()) CHECK_CONTAINS(script, " " + command + " | ");
+}
 
 TEST_CASE("docs/catalogue.md is what clgauge list --markdown prints") {
   CHECK(Sandbox{}.expect(0, "clgauge list --markdown").out ==
@@ -73,9 +86,7 @@ TEST_CASE("the man page and the pages on commands name every option") {
   const std::string pages = os::read_file(source_dir() / "docs/commands.md", 1) +
                             os::read_file(source_dir() / "docs/regression-testing.md", 1);
   const std::string each_help =
-      "for command in devices list run compare ab history report share tune check fleet record; do "
-      "clgauge $command "
-      "--help";
+      "for command in " + join(commands_in_help(), " ") + "; do clgauge $command --help";
   const std::string help = Sandbox{}.expect(0, each_help + " | sed '/^Example/,$d'; done").out;
   const std::regex option("--[a-z][a-z-]*");
   for (std::sregex_iterator found(help.begin(), help.end(), option); found != std::sregex_iterator();
@@ -110,7 +121,9 @@ TEST_CASE("the installed README's commands work with the installed clgauge") {
     if (!line.starts_with("    clgauge ")) continue;
     const std::string command = line.substr(0, line.find('#'));
     if (command.find("--baseline") != std::string::npos) sandbox.slow_down("before.json");
-    sandbox.expect(0, command.starts_with("    clgauge run") ? command + tiny : command);
+    const std::string narrowing =
+        command.find("--suite") == std::string::npos ? tiny : " fp32.fma --rounds 1";
+    sandbox.expect(0, command.starts_with("    clgauge run") ? command + narrowing : command);
     ++commands;
   }
   CHECK(commands > 0);
