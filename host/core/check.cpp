@@ -117,6 +117,8 @@ void OutputCheck::add_elements(const T* actual, size_t count) {
                            std::memcmp(actual + first, expected + at, (last - first) * sizeof(T)) == 0;
     if (identical) continue;
     for (size_t i = first; i < last; ++i, at = at + 1 == period ? 0 : at + 1) {
+      // Narrow elements are mostly identical, and slow to convert.
+      if (sizeof(T) <= 2 && std::memcmp(actual + i, expected + at, sizeof(T)) == 0) continue;
       const double error = error_of(actual[i], expected[at], tolerance_, base + i);
       if (error <= limit) {
         worst = std::max(worst, error);
