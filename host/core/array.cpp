@@ -21,7 +21,7 @@ std::span<const std::byte> Array::contents() {
   return contents_->bytes();
 }
 
-Array::Copy Array::with_guards(std::unique_ptr<Memory> whole) const {
+Array::Copy Array::with_guards(std::shared_ptr<Memory> whole) const {
   Copy copy{std::move(whole), nullptr, guard_bytes_};
   if (is_output() && spec_.place == Place::device) {
     copy.inner = workbench_->device().view(*copy.whole, guard_bytes_, spec_.bytes());
@@ -36,7 +36,7 @@ void Array::place(size_t copies) {
       copies_.push_back({workbench_->device().make_image(image.width, image.height, contents()), nullptr});
       continue;
     }
-    copies_.push_back(with_guards(workbench_->device().allocate(allocated_bytes(), spec_.place)));
+    copies_.push_back(with_guards(workbench_->allocate(allocated_bytes(), spec_.place)));
     if (is_input()) {
       workbench_->write(*copies_.back().whole, 0, contents());
     } else {
@@ -50,7 +50,7 @@ void Array::place(size_t copies) {
 // OpenCL copies a sub-buffer to the host when it is released, which takes longer than all the rest.
 void Array::use_spare(std::optional<size_t> spare) {
   while (spare && spares_.size() <= *spare) {
-    spares_.push_back({workbench_->device().allocate(padded_bytes(), spec_.place)});
+    spares_.push_back({workbench_->allocate(padded_bytes(), spec_.place)});
   }
   spare_ = spare;
 }
@@ -63,11 +63,16 @@ void Array::allocate_afresh(bool guarded) {
 
 void Array::transfer() {
   Device& device = workbench_->device();
+  if (!on_host_) {
+    on_host_ = std::make_unique<PageableMemory>(spec_.bytes());
+    // The store's copy may be a mapped file, which a driver treats differently.
+    if (is_input()) workbench_->write(*on_host_, 0, contents());
+  }
+  const HostSpan host{on_host_->host(), spec_.bytes(), Place::pageable};
   if (is_output()) {
-    if (!landing_) landing_ = std::make_unique<PageableMemory>(spec_.bytes());
-    device.download(0, {landing_->host(), spec_.bytes(), Place::pageable}, memory(), 0);
+    device.download(0, host, memory(), 0);
   } else {
-    device.upload(0, memory(), 0, {contents_->bytes().data(), spec_.bytes(), Place::pageable});
+    device.upload(0, memory(), 0, host);
   }
 }
 
@@ -82,14 +87,14 @@ std::byte* Array::host() const {
 }
 
 Region Array::region() const {
-  if (landing_) return {landing_.get(), 0, spec_.bytes()};
+  if (on_host_) return {on_host_.get(), 0, spec_.bytes()};
   return {active().whole.get(), active().guard_bytes, spec_.bytes()};
 }
 
 void Array::fill(uint32_t pattern, bool confirm) {
   // A download into memory that the CPU has in its caches takes half as long again.
   const auto fill_host = workbench_->device().info().unified_memory ? fill_parallel : fill_past_caches;
-  if (landing_) fill_host({landing_->host(), spec_.bytes()}, pattern);
+  if (on_host_) fill_host({on_host_->host(), spec_.bytes()}, pattern);
   const auto& [whole, inner, guard] = active();
   const size_t bytes = padded_bytes() + 2 * guard;
   if (whole->host() != nullptr) return fill_host({whole->host(), bytes}, pattern);

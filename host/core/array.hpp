@@ -91,14 +91,14 @@ class Array {
 
  private:
   struct Copy {
-    std::unique_ptr<Memory> whole;
+    std::shared_ptr<Memory> whole;
     std::unique_ptr<Memory> inner;  ///< Between the guard zones, on a device.
     size_t guard_bytes = 0;
   };
 
   const Copy& active() const { return spare_ ? spares_[*spare_] : copies_.at(active_); }
   size_t padded_bytes() const { return (spec_.bytes() + 3) / 4 * 4; }
-  Copy with_guards(std::unique_ptr<Memory> whole) const;
+  Copy with_guards(std::shared_ptr<Memory> whole) const;
   void confirm_fill(uint32_t pattern) const;
   void restore();
 
@@ -110,7 +110,7 @@ class Array {
   size_t active_ = 0;
   std::vector<Copy> spares_;
   std::optional<size_t> spare_;
-  std::unique_ptr<Memory> landing_;   ///< Where `transfer` brings an output.
+  std::unique_ptr<Memory> on_host_;   ///< Where `transfer` brings an output, or takes an input from.
   std::unique_ptr<Memory> original_;  ///< What `restore` copies from.
 };
 

@@ -42,7 +42,12 @@ class Workbench {
   /// Compiles a kernel once in a process.
   const Compiled& compile(const KernelSource& source);
 
-  /// Untimed copies, which are done when they return. They go through pinned memory, in pieces.
+  /// Pinning takes many times as long as a transfer, so large pinned memory that a case has dropped goes to
+  /// the next, with whatever it holds.
+  std::shared_ptr<Memory> allocate(size_t bytes, Place place);
+
+  /// Untimed copies, which are done when they return. They go through pinned memory, in pieces: the host
+  /// works on one while the next is under way.
   void write(const Memory& to, size_t offset, std::span<const std::byte> bytes);
   using Reader = std::function<void(std::span<const std::byte>)>;
   void read(const Region& from, const Reader& reader);
@@ -53,14 +58,16 @@ class Workbench {
   void require_answer();
 
  private:
-  HostSpan staging(size_t bytes);
+  /// Room for as much of `bytes` as fits. Successive turns get different halves of the memory.
+  HostSpan staging(size_t bytes, size_t turn);
 
   Device* device_;
   Seconds context_time_;
   Store store_;
   std::map<std::string, Compiled> compiled_;
   std::unique_ptr<Memory> staging_;
-  size_t staging_bytes_ = 0;
+  size_t staging_bytes_ = 0;                               ///< Of each half.
+  std::multimap<size_t, std::shared_ptr<Memory>> pinned_;  ///< By size.
 };
 
 }  // namespace clgauge
