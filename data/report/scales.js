@@ -51,10 +51,13 @@ function sweepAxis(view, length, theme) {
   const xs = [...new Set(pointsOf(view).map((point) => point.x))].sort((a, b) => a - b);
   const text = (x) => inLines(xText(view, x), 110);
   const axis = axisOf(view.xLabel, length, text, theme);
-  if (view.logX && view.series.some((series) => !series.joined)) return logAxis(axis, xs[0], xs.at(-1), Math.max(2, length / 40));
+  const half = (x) => greatest(text(x).map(widthOf)) / 2 + 8;
+  if (view.logX && view.series.some((series) => !series.joined)) {
+    const widest = 2 * greatest(logTicks(xs[0], xs.at(-1), [1, 2, 5]).map(half));
+    return logAxis(axis, xs[0], xs.at(-1), Math.max(2, length / widest));
+  }
   const along = view.logX ? Math.log : (x) => x;
   const pixel = (x) => length * along(x) / (along(xs.at(-1)) - along(xs[0]));
-  const half = (x) => greatest(text(x).map(widthOf)) / 2 + 8;
   const ticks = [xs[0]];
   for (const x of xs.slice(1)) {
     if (pixel(x) - pixel(ticks.at(-1)) >= half(x) + half(ticks.at(-1))) ticks.push(x);
