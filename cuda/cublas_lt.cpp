@@ -109,10 +109,9 @@ class Product final : public Resource {
     return found;
   }
 
-  /// An algorithm's bytes mean the same to any process with this version of the library.
+  /// An algorithm's bytes mean the same to any process with the same version of the library.
   void recall_or_choose(const Run& run) {
-    const std::string key = fmt::format("algorithm {} {}", CLGAUGE_IMPORT(library_, cublasLtGetVersion)(),
-                                        run.bench_case().file_name(run.device().name));
+    const std::string key = "algorithm " + run.bench_case().file_name(run.device().name);
     const auto kept = run.store().get(key, sizeof algorithm_, [&](std::span<std::byte> to) {
       choose_fastest(run.backend());
       std::memcpy(to.data(), &algorithm_, sizeof algorithm_);

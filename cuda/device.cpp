@@ -124,10 +124,16 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Program> compile(const KernelSource& source) override {
+    return compile_for_run(source, Store{});
+  }
+
+  // Even a hit in NVRTC's own cache takes 20 ms.
+  std::unique_ptr<Program> compile_for_run(const KernelSource& source, const Store& store) override {
     if (!modules_.contains(source.key())) {
+      const std::string image = store.get(fmt::format("sm_{} {}", architecture(), source.key()),
+                                          [&] { return cuda::compile(source, architecture()).image; });
       CUmodule module = nullptr;
-      check(cuModuleLoadData(&module, cuda::compile(source, architecture()).image.c_str()),
-            "cuModuleLoadData");
+      check(cuModuleLoadData(&module, image.c_str()), "cuModuleLoadData");
       modules_.emplace(source.key(), Owned<CUmodule>{module, cuModuleUnload});
     }
     auto function = std::make_unique<Function>();

@@ -86,14 +86,15 @@ Exit ab_command(const AbOptions& options) {
   guard.add("the known failures", options.compare.known.value_or(""));
   guard_inputs(guard, run, setup_a);
   guard_inputs(guard, run, setup_b);
-  const os::TempFolder store;
+  // A store has kernels and algorithms, which the other side's libraries might make differently.
+  std::map<std::string, os::TempFolder> stores;
   const auto options_of = [&](const std::string& side, const fs::path& output, const RunSetup& setup,
                               const os::Environment& variables) {
     RunOptions own = run;
     if (!own.dump_dir.empty()) own.dump_dir += "/" + side;
     guard.check_results_output(output);
     guard.check_dump(own.dump_dir, setup.results);
-    Campaign::Options chosen = campaign_options(own, output, store);
+    Campaign::Options chosen = campaign_options(own, output, stores[side]);
     chosen.rerun.variables = variables;
     return chosen;
   };

@@ -14,6 +14,7 @@
 #include "base/errors.hpp"
 #include "device/kernel_source.hpp"
 #include "device/nd_range.hpp"
+#include "device/store.hpp"
 #include "results/device_info.hpp"
 
 namespace clgauge {
@@ -93,6 +94,10 @@ class Device : public Resource {
     throw Unsupported("the device has no images");
   }
   virtual std::unique_ptr<Program> compile(const KernelSource& source) = 0;
+  /// The same, for a kernel that later rounds need too. A backend without a quick cache keeps it in `store`.
+  virtual std::unique_ptr<Program> compile_for_run(const KernelSource& source, const Store& /*store*/) {
+    return compile(source);
+  }
 
   virtual void launch(QueueIndex queue_index, const Program& program, Geometry geometry,
                       std::span<const Argument> arguments) = 0;

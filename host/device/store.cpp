@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 namespace {
 
 size_t cap_bytes() { return std::min(size_t{4} << 30, os::usable_memory_bytes() / 8); }
+size_t folder_cap_bytes() { return std::max(cap_bytes(), size_t{1} << 30); }
 
 /// Random numbers are made about as fast as a file is written and mapped, so they are not worth the space.
 bool worth_sharing(size_t bytes, Seconds making) {
@@ -51,10 +52,19 @@ std::shared_ptr<const os::Pages> Store::get(const std::string& key, size_t bytes
     const Stopwatch making;
     pages = std::make_shared<os::Pages>(bytes);
     make(pages->bytes());
-    if (!folder_.empty() && worth_sharing(bytes, making.elapsed())) share(name, *pages);
+    if (!folder_.empty() && worth_sharing(bytes, making.elapsed())) share(name, pages->bytes());
   }
   recent_.push_front({name, pages});
   return pages;
+}
+
+std::string Store::get(const std::string& key, const std::function<std::string()>& make) const {
+  if (folder_.empty()) return make();
+  const std::string name = stable_hash_hex(key);
+  if (fs::exists(folder_ / name)) return os::read_file(folder_ / name, folder_cap_bytes() >> 20);
+  std::string made = make();
+  share(name, std::as_bytes(std::span{made}));
+  return made;
 }
 
 void Store::evict_for(size_t bytes) {
@@ -64,8 +74,7 @@ void Store::evict_for(size_t bytes) {
   });
 }
 
-void Store::share(const std::string& name, const os::Pages& pages) const {
-  const auto bytes = pages.bytes();
+void Store::share(const std::string& name, std::span<const std::byte> bytes) const {
   try {
     size_t used = bytes.size();
     for (const auto& entry : fs::directory_iterator(folder_)) {
@@ -73,9 +82,7 @@ void Store::share(const std::string& name, const os::Pages& pages) const {
       if (const auto size = entry.file_size(gone); !gone) used += size;
     }
     // The results file may be on the same disk, and matters more.
-    if (used > std::max(cap_bytes(), size_t{1} << 30) ||
-        fs::space(folder_).available < 4 * bytes.size() + (64 << 20))
-      return;
+    if (used > folder_cap_bytes() || fs::space(folder_).available < 4 * bytes.size() + (64 << 20)) return;
     os::replace_file(folder_ / name, {{reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next worker makes it again.
   }

@@ -11,8 +11,8 @@
 
 namespace clgauge {
 
-/// Keeps inputs and expected outputs: the latest in this process, and those that were slow to make in a
-/// folder that all the workers of a run map. Both are capped, and what is not kept is made again.
+/// Keeps inputs, expected outputs and the like: the latest in this process, and those that were slow to make
+/// in a folder that all the workers of a run map. Both are capped, and what is not kept is made again.
 class Store {
  public:
   using Make = std::function<void(std::span<std::byte>)>;
@@ -22,6 +22,8 @@ class Store {
 
   /// `key` names all that the contents depend on.
   std::shared_ptr<const os::Pages> get(const std::string& key, size_t bytes, const Make& make);
+  /// Bytes whose number is not known in advance, such as a compiled kernel. They are kept only in the folder.
+  std::string get(const std::string& key, const std::function<std::string()>& make) const;
 
  private:
   struct Entry {
@@ -30,7 +32,7 @@ class Store {
   };
 
   void evict_for(size_t bytes);
-  void share(const std::string& name, const os::Pages& pages) const;
+  void share(const std::string& name, std::span<const std::byte> bytes) const;
 
   std::filesystem::path folder_;
   std::list<Entry> recent_;  ///< The latest first.

@@ -11,9 +11,9 @@ namespace clgauge {
 namespace {
 
 /// A kernel says with `#error "CLGAUGE_UNSUPPORTED: reason"` that the compiler lacks something optional.
-std::unique_ptr<Program> compile_or_decline(Device& device, const KernelSource& source) {
+std::unique_ptr<Program> compile_or_decline(Device& device, const KernelSource& source, const Store& store) {
   try {
-    return device.compile(source);
+    return device.compile_for_run(source, store);
   } catch (const BuildFailure& failure) {
     constexpr std::string_view mark = "\"CLGAUGE_UNSUPPORTED: ";
     const size_t at = failure.log.find(mark);
@@ -29,7 +29,7 @@ const Workbench::Compiled& Workbench::compile(const KernelSource& source) {
   const std::string key = source.name + " " + source.key();
   if (!compiled_.contains(key)) {
     const Stopwatch compiling;
-    auto program = compile_or_decline(*device_, source);
+    auto program = compile_or_decline(*device_, source, store_);
     compiled_[key] = {std::move(program), compiling.elapsed()};
   }
   return compiled_.at(key);

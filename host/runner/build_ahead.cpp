@@ -21,11 +21,12 @@ std::vector<std::vector<Job>> by_benchmark(const std::vector<Job>& jobs) {
 }
 
 Times build_some(const Target& target, const std::vector<std::vector<Job>>& lots, std::atomic<size_t>& next,
-                 Seconds timeout) {
+                 const std::filesystem::path& store_folder, Seconds timeout) {
   Times times;
   try {
     Worker worker(target.driver);
-    if (open_target(worker, target, {}, [&] { return start_timeout(timeout); }).status != Status::ok)
+    if (open_target(worker, target, store_folder, [&] { return start_timeout(timeout); }).status !=
+        Status::ok)
       return times;
     for (size_t lot = next++; lot < lots.size(); lot = next++) {
       for (const Job& job : lots[lot]) {
@@ -43,13 +44,15 @@ Times build_some(const Target& target, const std::vector<std::vector<Job>>& lots
 
 }  // namespace
 
-Times build_ahead(const Target& target, const std::vector<Job>& jobs, size_t workers, Seconds timeout,
+Times build_ahead(const Target& target, const std::vector<Job>& jobs, size_t workers,
+                  const std::filesystem::path& store_folder, Seconds timeout,
                   const std::function<void()>& tick) {
   const auto lots = by_benchmark(jobs);
   std::atomic<size_t> next = 0;
   std::vector<std::future<Times>> shares(std::min(workers, lots.size()));
   for (auto& share : shares)
-    share = std::async(std::launch::async, [&] { return build_some(target, lots, next, timeout); });
+    share =
+        std::async(std::launch::async, [&] { return build_some(target, lots, next, store_folder, timeout); });
   Times times;
   for (auto& share : shares) {
     while (share.wait_for(Seconds{0.2}) != std::future_status::ready) tick();

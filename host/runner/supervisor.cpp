@@ -64,7 +64,8 @@ std::map<Case, double> Supervisor::build_new_cases(const std::vector<Result*>& r
   // their compiling in the first launch.
   const size_t workers = std::min({os::core_count() / 2, jobs.size() / 4, size_t{8}});
   if (workers < 2 || device().type != "gpu" || lost_) return {};
-  return build_ahead(target_, jobs, workers, options_.timeout, [this] { listener_->tick(); });
+  return build_ahead(target_, jobs, workers, options_.store_folder, options_.timeout,
+                     [this] { listener_->tick(); });
 }
 
 void Supervisor::run_case(Result& result, const Job& job) {

@@ -251,7 +251,7 @@ TEST_CASE("kernels that are built ahead reach the driver's cache and a failed bu
     jobs.push_back({.bench_case = cases_of(benchmark, {}).at(0), .kernel_dir = sandbox.path("kernels")});
   }
   const Target target = discover({"opencl"}, sandbox.environment, Seconds{60}).targets.at(0);
-  const auto times = build_ahead(target, jobs, 2, Seconds{120}, [] {});
+  const auto times = build_ahead(target, jobs, 2, {}, Seconds{120}, [] {});
   CHECK(times.size() == 3);
   CHECK_FALSE(times.contains(jobs[0].bench_case));
   CHECK(times.at(jobs[3].bench_case) > 0);

@@ -217,4 +217,16 @@ TEST_CASE("a costly array is made once for all the workers of a run and a cheap 
   for (const auto& file : fs::directory_iterator(folder.path())) CHECK(file.file_size() <= 8);
 }
 
+TEST_CASE("a compiled kernel is made once for all the workers of a run and never kept without a folder") {
+  const os::TempFolder folder;
+  char made = '0';
+  const auto compile = [&] { return std::string{'\0', '\r', '\n', ++made}; };
+  const std::string first = Store{folder.path()}.get("a", compile);
+  CHECK(Store{folder.path()}.get("a", compile) == first);
+  CHECK(Store{folder.path()}.get("b", compile).back() == '2');
+  const Store without_folder;
+  CHECK(without_folder.get("a", compile).back() == '3');
+  CHECK(without_folder.get("a", compile).back() == '4');
+}
+
 }  // namespace clgauge::test
