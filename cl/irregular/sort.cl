@@ -12,6 +12,7 @@
 //          that in one instruction, where it would have to wait between a load and a store
 
 #include "shared/group_scan.h"
+#include "shared/sub_group.h"
 
 #define TILE (GROUP * ITEMS)  // Below 2^16.
 #define DIGITS 256
@@ -179,10 +180,10 @@ INLINE void move_by_tags(__global uint* to, const __global uint* from, const uin
 }
 
 // Without VALUES, `to_values` and `values` are not used.
-__kernel GROUP_SIZE(GROUP, 1) void scatter(__global uint* restrict to_keys, __global uint* restrict to_values,
-                                           const __global uint* restrict keys,
-                                           const __global uint* restrict values,
-                                           const __global uint* restrict starts, uint n, uint shift) {
+__kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
+    void scatter(__global uint* restrict to_keys, __global uint* restrict to_values,
+                 const __global uint* restrict keys, const __global uint* restrict values,
+                 const __global uint* restrict starts, uint n, uint shift) {
   __local uint entries[TILE];
   __local uint counters[COUNTER_ROWS * GROUP];
   __local uint moves[DIGITS];

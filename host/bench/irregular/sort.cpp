@@ -72,8 +72,9 @@ void measure_passes(Run& run, const Pairs& sorted, const Pairs& unsorted) {
   const auto counts = run.scratch<uint32_t>("counts", {digits, tiles});
   const auto starts = run.scratch<uint32_t>("starts", {digits, tiles});
 
-  const Defines defines{{"VALUES", has_values(run) ? "1" : "0"},
-                        {"ATOMICS", run.device().is_cpu() ? "0" : "1"}};
+  const Defines defines = with_narrow_sub_groups(
+      {{"VALUES", has_values(run) ? "1" : "0"}, {"ATOMICS", run.device().is_cpu() ? "0" : "1"}},
+      run.device());
   const auto& count_digits = run.kernel("irregular/sort.cl", "count_digits", defines);
   const auto& scatter = run.kernel("irregular/sort.cl", "scatter", defines);
   const PrefixSum prefix_sum(run, counts.size(), tiling.group);
