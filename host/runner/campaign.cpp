@@ -180,7 +180,7 @@ void Campaign::finished(const Result& result) {
   const auto complaint = recorder_.record(result);
   display_->finished(result);
   if (complaint) display_->warn(*complaint);
-  // Soon after a heavy load, an H100 runs up to 4% faster than its highest reported clock allows.
+  // In some rounds an H100 reads up to 4% more than its highest reported clock allows.
   if (result.share_of_limit() > 1.05) {
     warn(label(result.bench_case) + " on " + result.device +
          " is above the hardware's limit, so the timer, the driver or the limit is wrong");
