@@ -1,5 +1,7 @@
 #include "cpu_ref/roofline/rotate.h"
 
+#include <bit>
+
 #include "bench/parameters.hpp"
 #include "core/run.hpp"
 
@@ -16,28 +18,33 @@ void fill_repeating(float* to, size_t n, Random random) {
 }
 
 void roofline(Run& run) {
+  const DeviceInfo& device = run.device();
   const size_t n = run.axis<size_t>("bytes") / sizeof(float);
   const auto fmas = run.axis<uint32_t>("fmas");
   const auto from =
       run.input<float>("from", n, Place::device, "repeating floats",
                        [n, random = run.randomness("from")](float* to) { fill_repeating(to, n, random); });
   const auto to = run.output<float>("to", n);
-  if (run.uses_kernels() && !run.device().fma) {
+  if (run.uses_kernels() && !device.fma) {
     run.note("emulated: the device has no fused multiply-add, so fma() is a library routine");
   }
 
-  const size_t group = run.group_size();
-  const size_t unroll = run.parameter("UNROLL", 2);
+  const size_t width = std::max<size_t>(2, std::bit_floor(device.vector_bytes / sizeof(float)));
+  // A CPU that has no other items in its lanes must fill its registers with one item's consecutive floats.
+  const bool alone = device.is_cpu() && width > 2;
+  const size_t group = run.group_size(alone ? 1 : 256);
+  const size_t unroll = run.parameter("UNROLL", alone ? 7 : 2);
+  const size_t item_quads = unroll * width / 2;
   require_at_most("UNROLL", unroll, 16);
-  require_private_memory("GROUP and UNROLL", group * unroll * 32);
+  require_private_memory("GROUP and UNROLL", group * item_quads * 32);
   const auto quads = static_cast<uint32_t>(n / 4);
-  const auto& kernel = run.kernel("roofline/rotate.cl", "rotate_pairs");
+  const auto& kernel = run.kernel("roofline/rotate.cl", "rotate_pairs", {{"WIDTH", std::to_string(width)}});
   run.defeat_caches();
-  run.measure(Work{2 * n * fmas}, divide_up(quads, group * unroll), [&](Queue& q, Slice groups) {
+  run.measure(Work{2 * n * fmas}, divide_up(quads, group * item_quads), [&](Queue& q, Slice groups) {
     q.launch(kernel, {groups.count * group, group}, to, from, quads, fmas, c, groups.first);
   });
 
-  const RefRotation rotation{fmas, c, run.device().rounds_toward_zero};
+  const RefRotation rotation{fmas, c, device.rounds_toward_zero};
   const size_t distinct = std::min(n, period);
   run.expect(
       to, exact,
