@@ -118,7 +118,9 @@ void OutputCheck::add_elements(const T* actual, size_t count) {
     if (identical) continue;
     for (size_t i = first; i < last; ++i, at = at + 1 == period ? 0 : at + 1) {
       // Narrow elements are mostly identical, and slow to convert.
-      if (sizeof(T) <= 2 && std::memcmp(actual + i, expected + at, sizeof(T)) == 0) continue;
+      if constexpr (sizeof(T) <= 2) {
+        if (std::memcmp(actual + i, expected + at, sizeof(T)) == 0) continue;
+      }
       const double error = error_of(actual[i], expected[at], tolerance_, base + i);
       if (error <= limit) {
         worst = std::max(worst, error);
