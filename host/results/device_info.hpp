@@ -58,6 +58,9 @@ struct DeviceInfo {
   std::string extensions;  ///< Those of the device and of its platform, between spaces.
 
   bool is_cpu() const { return type == "cpu"; }
+  /// Each work-item has the vector registers to itself. llvmpipe is a CPU runtime too, but it spreads a
+  /// group's work-items over its vectors, as a GPU does.
+  bool runs_items_in_turn() const { return is_cpu() && vector_bytes > 4; }
   /// `cpu:0`, which runs no kernels.
   bool is_host() const;
   bool has_extension(const std::string& extension) const {

@@ -30,10 +30,8 @@ void roofline(Run& run) {
   }
 
   const size_t width = std::max<size_t>(2, std::bit_floor(device.vector_bytes / sizeof(float)));
-  // A CPU that has no other items in its lanes must fill its registers with one item's consecutive floats.
-  const bool alone = device.is_cpu() && width > 2;
-  const size_t group = run.group_size(alone ? 1 : 256);
-  const size_t unroll = run.parameter("UNROLL", alone ? 7 : 2);
+  const size_t group = run.group_size(device.runs_items_in_turn() ? 1 : 256);
+  const size_t unroll = run.parameter("UNROLL", device.runs_items_in_turn() ? 7 : 2);
   const size_t item_quads = unroll * width / 2;
   require_at_most("UNROLL", unroll, 16);
   require_private_memory("GROUP and UNROLL", group * item_quads * 32);

@@ -29,9 +29,6 @@ constexpr size_t most_wrong_words = 32;
 
 Argument word(size_t value) { return {.scalar = static_cast<uint32_t>(value), .size = sizeof(uint32_t)}; }
 
-/// llvmpipe is a CPU runtime too, but it spreads a group's work-items over its vectors, as a GPU does.
-bool runs_items_in_turn(const DeviceInfo& device) { return device.is_cpu() && device.vector_bytes > 4; }
-
 std::string errors_text(const MemoryCoverage& coverage) {
   std::string text =
       fmt::format("{} in {} passes over the memory, in the bits {:#010x}",
@@ -60,8 +57,8 @@ struct MemoryTest::Findings {
 std::array<KernelSource, 2> MemoryTest::sources_for(const DeviceInfo& device) {
   const auto source = [&](const std::string& name) {
     return KernelFiles{}.source(device.backend, "harness/memory_test.cl", name,
-                                {{"WIDTH", runs_items_in_turn(device) ? "16" : "4"},
-                                 {"AHEAD", runs_items_in_turn(device) ? "1" : "4"},
+                                {{"WIDTH", device.runs_items_in_turn() ? "16" : "4"},
+                                 {"AHEAD", device.runs_items_in_turn() ? "1" : "4"},
                                  {"BLOCK", std::to_string(block_words)},
                                  {"RECORDS", std::to_string(records_per_piece)}});
   };
@@ -80,7 +77,7 @@ void MemoryTest::try_kernels() {
   findings_ = device.allocate(most_pieces * sizeof(Findings), Place::device);
   pieces_.push_back({device.allocate(block_bytes, Place::device), 0, block_bytes});
   clear_findings();
-  group_size_ = runs_items_in_turn(device.info())
+  group_size_ = device.info().runs_items_in_turn()
                     ? 1
                     : std::bit_floor(std::min<size_t>(device.info().max_group_size, 256));
   for (bool launched = false; !launched; device.finish()) {
