@@ -5,30 +5,34 @@
 // parts along the grid's second dimension. `add_parts` adds up the parts' accelerations.
 //
 // GROUP   work-items in a group, and sources in a tile of local memory
-// BODIES  targets of one item, which share each load of a source
+// WIDTH   targets in a vector
+// BODIES  such vectors of one item, which share each load of a source
 // UNROLL  sources in one turn of the inner loop; divides GROUP
 
 // Softening keeps rsqrt() away from denormal numbers. To allow for them would take 3 more instructions a
 // pair.
 #define DENORMALS_AS_ZERO
 
+typedef VECTOR(float, WIDTH) V;
+typedef LANES_OF(float, WIDTH) Lanes;
+
 typedef struct {
-  float x, y, z;
+  V x, y, z;
 } Vector3;
 
 INLINE Vector3 zero_vector(void) {
   Vector3 zero;
-  zero.x = zero.y = zero.z = 0;
+  zero.x = zero.y = zero.z = SPLAT(V, 0);
   return zero;
 }
 
 // 13 instructions, which are counted as 20 operations.
-INLINE Vector3 plus_pull(Vector3 sum, float4 target, float4 source, float softening_squared) {
-  const float dx = source.x - target.x;
-  const float dy = source.y - target.y;
-  const float dz = source.z - target.z;
-  const float inverse = rsqrt(mad(dx, dx, mad(dy, dy, mad(dz, dz, softening_squared))));
-  const float strength = (source.w * inverse) * (inverse * inverse);
+INLINE Vector3 plus_pull(Vector3 sum, Vector3 target, float4 source, float softening_squared) {
+  const V dx = SPLAT(V, source.x) - target.x;
+  const V dy = SPLAT(V, source.y) - target.y;
+  const V dz = SPLAT(V, source.z) - target.z;
+  const V inverse = rsqrt(mad(dx, dx, mad(dy, dy, mad(dz, dz, SPLAT(V, softening_squared)))));
+  const V strength = (SPLAT(V, source.w) * inverse) * (inverse * inverse);
   sum.x = mad(dx, strength, sum.x);
   sum.y = mad(dy, strength, sum.y);
   sum.z = mad(dz, strength, sum.z);
@@ -36,7 +40,7 @@ INLINE Vector3 plus_pull(Vector3 sum, float4 target, float4 source, float soften
 }
 
 // A tile has sums of its own, so that rounding errors do not grow with n.
-INLINE void add_tile(Vector3* sums, const float4* targets, const LOCAL float4* tile, uint size,
+INLINE void add_tile(Vector3* sums, const Vector3* targets, const LOCAL float4* tile, uint size,
                      float softening_squared) {
   Vector3 tile_sums[BODIES];
   FOR(b, BODIES) tile_sums[b] = zero_vector();
@@ -54,20 +58,28 @@ INLINE void add_tile(Vector3* sums, const float4* targets, const LOCAL float4* t
   }
 }
 
-// A group has a block of GROUP x BODIES targets. `parts` is indexed by [part][body][axis].
+// A group has a block of GROUP x BODIES x WIDTH targets. `parts` is indexed by [part][body][axis].
 __kernel GROUP_SIZE(GROUP, 1) void attract(__global float* restrict parts,
                                            const __global float4* restrict bodies, uint n, uint part_size,
                                            uint first_block, float softening_squared) {
   __local float4 tile[GROUP];
   const uint item = get_local_id(0);
-  const uint first_target = (first_block + (uint)get_group_id(0)) * (GROUP * BODIES) + item;
+  const uint first_target = (first_block + (uint)get_group_id(0)) * (GROUP * BODIES * WIDTH) + item;
   const uint part = get_group_id(1);
   const uint end = min((part + 1) * part_size, n);
 
-  float4 targets[BODIES];
-  Vector3 sums[BODIES];
+  Vector3 targets[BODIES], sums[BODIES];
   FOR(b, BODIES) {
-    targets[b] = bodies[min(first_target + b * GROUP, n - 1)];
+    Lanes x, y, z;
+    FOR(i, WIDTH) {
+      const float4 body = bodies[min(first_target + (b * WIDTH + i) * GROUP, n - 1)];
+      x.lane[i] = body.x;
+      y.lane[i] = body.y;
+      z.lane[i] = body.z;
+    }
+    targets[b].x = x.all;
+    targets[b].y = y.all;
+    targets[b].z = z.all;
     sums[b] = zero_vector();
   }
   for (uint first = part * part_size; first < end; first += GROUP) {
@@ -77,12 +89,15 @@ __kernel GROUP_SIZE(GROUP, 1) void attract(__global float* restrict parts,
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   FOR(b, BODIES) {
-    const uint target = first_target + b * GROUP;
-    if (target >= n) continue;
-    __global float* sum = parts + 3 * (part * (size_t)n + target);
-    sum[0] = sums[b].x;
-    sum[1] = sums[b].y;
-    sum[2] = sums[b].z;
+    FOR(i, WIDTH) {
+      const uint target = first_target + (b * WIDTH + i) * GROUP;
+      if (target >= n) continue;
+      const Lanes x = {sums[b].x}, y = {sums[b].y}, z = {sums[b].z};
+      __global float* sum = parts + 3 * (part * (size_t)n + target);
+      sum[0] = x.lane[i];
+      sum[1] = y.lane[i];
+      sum[2] = z.lane[i];
+    }
   }
 }
 

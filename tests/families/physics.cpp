@@ -76,6 +76,11 @@ TEST_CASE("gravity is right with several blocks of targets and parts that end wi
   }
 }
 
+TEST_CASE("gravity is right on a CPU runtime when the last vector of targets is partly empty") {
+  const Sandbox sandbox;
+  sandbox.expect(0, "clgauge run physics.nbody -d opencl --suite smoke --set n=1,1025,4099 --set BODIES=1,2");
+}
+
 TEST_CASE("gravity that leaves out one of 8192 bodies is wrong") {
   const Sandbox sandbox;
   sandbox.edit_kernel("physics/nbody.cl", "first + item < end ?",

@@ -1,5 +1,6 @@
 #include "cpu_ref/physics/nbody.h"
 
+#include <bit>
 #include <numeric>
 
 #include "bench/parameters.hpp"
@@ -23,11 +24,13 @@ void measure_parts(Run& run, Work work, const Buffer<float>& accelerations, cons
   const auto n = run.axis<uint32_t>("n");
   const DeviceInfo& device = run.device();
   constexpr size_t body_bytes = 4 * sizeof(float);
-  const size_t group = run.group_size(device.local_memory_bytes > 256 * body_bytes ? 256 : 64);
-  const size_t per_item = run.parameter("BODIES", 4);
+  const size_t width = device.runs_items_in_turn() ? std::bit_floor(device.vector_bytes / sizeof(float)) : 1;
+  const size_t group = run.group_size(width == 1 && device.local_memory_bytes > 256 * body_bytes ? 256 : 64);
+  const size_t vectors = run.parameter("BODIES", width == 1 ? 4 : 2);
+  const size_t per_item = vectors * width;
   const size_t unroll = run.parameter("UNROLL", std::gcd<size_t>(group, 8));
   Run::require(group % unroll == 0, "UNROLL must divide GROUP");
-  require_at_most("BODIES x UNROLL", per_item * unroll, 256);
+  require_at_most("BODIES x UNROLL", vectors * unroll, 256);
   run.require_local(group * body_bytes);
   require_private_memory("GROUP and BODIES", 4 * group * per_item * body_bytes);
 
@@ -44,8 +47,9 @@ void measure_parts(Run& run, Work work, const Buffer<float>& accelerations, cons
   const auto part_count = static_cast<uint32_t>(divide_up(n, part_size));
   const auto parts = run.scratch<float>("parts", {part_count, n, 3});
 
-  const auto& attract = run.kernel("physics/nbody.cl", "attract");
-  const auto& add_parts = run.kernel("physics/nbody.cl", "add_parts");
+  const Defines defines{{"WIDTH", std::to_string(width)}};
+  const auto& attract = run.kernel("physics/nbody.cl", "attract", defines);
+  const auto& add_parts = run.kernel("physics/nbody.cl", "add_parts", defines);
   run.measure(work, blocks, [&](Queue& q, Slice slice) {
     q.launch(attract, {{slice.count * group, part_count}, {group, 1}}, parts, bodies, n, part_size,
              slice.first, softening_squared);
