@@ -14,11 +14,42 @@
 #define DENORMALS_AS_ZERO
 
 typedef VECTOR(float, WIDTH) V;
-typedef LANES_OF(float, WIDTH) Lanes;
 
 typedef struct {
   V x, y, z;
 } Vector3;
+
+// A vector's targets are GROUP apart.
+#if WIDTH == 1
+// The code for wider vectors would do, but is 6% slower with NVIDIA's OpenCL.
+typedef float4 Targets;
+
+INLINE Targets load_targets(const __global float4* bodies, uint first, uint n) {
+  return bodies[min(first, n - 1)];
+}
+
+INLINE float lane_of(V vector, uint i) { return vector; }
+#else
+typedef Vector3 Targets;
+typedef LANES_OF(float, WIDTH) Lanes;
+
+INLINE Targets load_targets(const __global float4* bodies, uint first, uint n) {
+  Lanes x, y, z;
+  FOR(i, WIDTH) {
+    const float4 body = bodies[min(first + i * GROUP, n - 1)];
+    x.lane[i] = body.x;
+    y.lane[i] = body.y;
+    z.lane[i] = body.z;
+  }
+  const Targets targets = {x.all, y.all, z.all};
+  return targets;
+}
+
+INLINE float lane_of(V vector, uint i) {
+  const Lanes lanes = {vector};
+  return lanes.lane[i];
+}
+#endif
 
 INLINE Vector3 zero_vector(void) {
   Vector3 zero;
@@ -27,7 +58,7 @@ INLINE Vector3 zero_vector(void) {
 }
 
 // 13 instructions, which are counted as 20 operations.
-INLINE Vector3 plus_pull(Vector3 sum, Vector3 target, float4 source, float softening_squared) {
+INLINE Vector3 plus_pull(Vector3 sum, Targets target, float4 source, float softening_squared) {
   const V dx = SPLAT(V, source.x) - target.x;
   const V dy = SPLAT(V, source.y) - target.y;
   const V dz = SPLAT(V, source.z) - target.z;
@@ -40,7 +71,7 @@ INLINE Vector3 plus_pull(Vector3 sum, Vector3 target, float4 source, float softe
 }
 
 // A tile has sums of its own, so that rounding errors do not grow with n.
-INLINE void add_tile(Vector3* sums, const Vector3* targets, const LOCAL float4* tile, uint size,
+INLINE void add_tile(Vector3* sums, const Targets* targets, const LOCAL float4* tile, uint size,
                      float softening_squared) {
   Vector3 tile_sums[BODIES];
   FOR(b, BODIES) tile_sums[b] = zero_vector();
@@ -68,18 +99,10 @@ __kernel GROUP_SIZE(GROUP, 1) void attract(__global float* restrict parts,
   const uint part = get_group_id(1);
   const uint end = min((part + 1) * part_size, n);
 
-  Vector3 targets[BODIES], sums[BODIES];
+  Targets targets[BODIES];
+  Vector3 sums[BODIES];
   FOR(b, BODIES) {
-    Lanes x, y, z;
-    FOR(i, WIDTH) {
-      const float4 body = bodies[min(first_target + (b * WIDTH + i) * GROUP, n - 1)];
-      x.lane[i] = body.x;
-      y.lane[i] = body.y;
-      z.lane[i] = body.z;
-    }
-    targets[b].x = x.all;
-    targets[b].y = y.all;
-    targets[b].z = z.all;
+    targets[b] = load_targets(bodies, first_target + b * (WIDTH * GROUP), n);
     sums[b] = zero_vector();
   }
   for (uint first = part * part_size; first < end; first += GROUP) {
@@ -92,11 +115,10 @@ __kernel GROUP_SIZE(GROUP, 1) void attract(__global float* restrict parts,
     FOR(i, WIDTH) {
       const uint target = first_target + (b * WIDTH + i) * GROUP;
       if (target >= n) continue;
-      const Lanes x = {sums[b].x}, y = {sums[b].y}, z = {sums[b].z};
       __global float* sum = parts + 3 * (part * (size_t)n + target);
-      sum[0] = x.lane[i];
-      sum[1] = y.lane[i];
-      sum[2] = z.lane[i];
+      sum[0] = lane_of(sums[b].x, i);
+      sum[1] = lane_of(sums[b].y, i);
+      sum[2] = lane_of(sums[b].z, i);
     }
   }
 }
