@@ -1,5 +1,7 @@
 #include "product.h"
 
+#include <string.h>
+
 #include "../extent.h"
 #include "../half.h"
 #include "../vectorized.h"
@@ -7,35 +9,46 @@
 // A task makes a square block of C, a strip of sums at a time.
 enum { side = 64, strip_rows = 4, strip_columns = 16 };
 
-static inline double element(const void* matrix, enum RefOperand type, size_t at) {
+static inline void convert(double* to, const void* matrix, enum RefOperand type, size_t at, size_t count) {
   switch (type) {
     case ref_fp16:
-      return from_half(((const uint16_t*)matrix)[at]);
+      for (size_t i = 0; i < count; ++i) to[i] = from_half(((const uint16_t*)matrix)[at + i]);
+      break;
     case ref_bf16:
-      return float_of_bits((uint32_t)((const uint16_t*)matrix)[at] << 16);
+      for (size_t i = 0; i < count; ++i)
+        to[i] = float_of_bits((uint32_t)((const uint16_t*)matrix)[at + i] << 16);
+      break;
     case ref_tf32:
-      return ((const float*)matrix)[at];
+      for (size_t i = 0; i < count; ++i) to[i] = ((const float*)matrix)[at + i];
+      break;
     case ref_fp64:
-      return ((const double*)matrix)[at];
+      for (size_t i = 0; i < count; ++i) to[i] = ((const double*)matrix)[at + i];
+      break;
     case ref_int8:
-      return ((const int8_t*)matrix)[at];
-    default: {
-      // The same bits, moved into a half, have an exponent that is smaller by 8.
-      const uint8_t bits = ((const uint8_t*)matrix)[at];
-      return 256 * from_half((uint16_t)((bits & 0x80) << 8 | (bits & 0x7F) << 7));
-    }
+      for (size_t i = 0; i < count; ++i) to[i] = ((const int8_t*)matrix)[at + i];
+      break;
+    case ref_fp8:
+      for (size_t i = 0; i < count; ++i) {
+        // The same bits, moved into a half, have an exponent that is smaller by 8.
+        const uint8_t bits = ((const uint8_t*)matrix)[at + i];
+        to[i] = 256 * from_half((uint16_t)((bits & 0x80) << 8 | (bits & 0x7F) << 7));
+      }
   }
 }
 
-/// Transposes a square of a matrix, and fills what lies outside the matrix with zeros.
-static void unpack(double square[side][side], const void* matrix, const struct RefProduct* product,
-                   size_t rows, size_t top, size_t first_k) {
-  for (size_t row = 0; row < side; ++row) {
-    for (size_t k = 0; k < side; ++k) {
-      const int is_inside = top + row < rows && first_k + k < product->k;
-      square[k][row] =
-          is_inside ? element(matrix, product->type, (top + row) * product->stride + first_k + k) : 0;
-    }
+/// Converts a square of a matrix, and fills what lies outside the matrix with zeros.
+REF_VECTORIZED static void unpack(double square[side][side], const void* matrix,
+                                  const struct RefProduct* product, size_t rows, size_t top, size_t first_k) {
+  const size_t height = smaller(side, rows - top);
+  const size_t depth = smaller(side, product->k - first_k);
+  if (height < side || depth < side) memset(square, 0, sizeof(double[side][side]));
+  for (size_t row = 0; row < height; ++row)
+    convert(square[row], matrix, product->type, (top + row) * product->stride + first_k, depth);
+}
+
+REF_VECTORIZED static void transpose(double to[restrict side][side], double from[restrict side][side]) {
+  for (size_t i = 0; i < side; ++i) {
+    for (size_t j = 0; j < side; ++j) to[i][j] = from[j][i];
   }
 }
 
@@ -47,7 +60,7 @@ REF_VECTORIZED static void add_products(double sums[side][side], double a[side][
 #pragma GCC unroll 4
         for (size_t i = 0; i < strip_rows; ++i) {
 #pragma omp simd
-          for (size_t j = 0; j < strip_columns; ++j) strip[i][j] += a[k][top + i] * b[k][left + j];
+          for (size_t j = 0; j < strip_columns; ++j) strip[i][j] += a[top + i][k] * b[k][left + j];
         }
       }
       for (size_t i = 0; i < strip_rows; ++i) {
@@ -77,8 +90,10 @@ static void make_task(void* c, const struct RefProduct* product, double factor, 
   _Alignas(64) double a[side][side];
   _Alignas(64) double b[blocks][side][side];
   for (size_t k = 0; k < product->k; k += side) {
-    for (size_t j = 0; j * side < columns; ++j)
-      unpack(b[j], product->b, product, product->n, left + j * side, k);
+    for (size_t j = 0; j * side < columns; ++j) {
+      unpack(a, product->b, product, product->n, left + j * side, k);
+      transpose(b[j], a);
+    }
     for (size_t i = 0; i * side < rows; ++i) {
       unpack(a, product->a, product, product->m, top + i * side, k);
       for (size_t j = 0; j * side < columns; ++j) add_products(sums[i][j], a, b[j]);
