@@ -2,22 +2,22 @@
 
 #include <atomic>
 #include <future>
+#include <set>
 
 namespace clgauge {
 namespace {
 
 using Times = std::map<Case, double>;
 
-/// One worker takes all of a benchmark's cases. Another would find the kernels that they share in the cache,
-/// and report that as a cold build.
-std::vector<std::vector<Job>> by_benchmark(const std::vector<Job>& jobs) {
-  std::map<std::string, std::vector<Job>> by_id;
-  for (const Job& job : jobs) by_id[job.bench_case.benchmark].push_back(job);
-  std::vector<std::vector<Job>> lots;
-  lots.reserve(by_id.size());
-  for (auto& [id, lot] : by_id) lots.push_back(std::move(lot));
-  std::ranges::stable_sort(lots, std::greater{}, &std::vector<Job>::size);
-  return lots;
+/// The keys of a job's sources; none if the job cannot be described, which its run will report.
+std::set<std::string> sources_of(const Job& job, const DeviceInfo& device) {
+  std::set<std::string> keys;
+  try {
+    for (const KernelSource& source : describe(job, device).kernels) keys.insert(source.key());
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+  return keys;
 }
 
 Times build_some(const Target& target, const std::vector<std::vector<Job>>& lots, std::atomic<size_t>& next,
@@ -44,10 +44,27 @@ Times build_some(const Target& target, const std::vector<std::vector<Job>>& lots
 
 }  // namespace
 
+std::vector<std::vector<Job>> lots_to_build(const std::vector<Job>& jobs, const DeviceInfo& device) {
+  std::vector<std::vector<Job>> lots;
+  std::map<std::string, size_t> lot_of_source;
+  for (const Job& job : jobs) {
+    const std::set<std::string> sources = sources_of(job, device);
+    size_t lot = lots.size();
+    for (const std::string& source : sources) {
+      if (lot_of_source.contains(source)) lot = lot_of_source.at(source);
+    }
+    if (lot == lots.size()) lots.emplace_back();
+    lots[lot].push_back(job);
+    for (const std::string& source : sources) lot_of_source.emplace(source, lot);
+  }
+  std::ranges::stable_sort(lots, std::greater{}, &std::vector<Job>::size);
+  return lots;
+}
+
 Times build_ahead(const Target& target, const std::vector<Job>& jobs, size_t workers,
                   const std::filesystem::path& store_folder, Seconds timeout,
                   const std::function<void()>& tick) {
-  const auto lots = by_benchmark(jobs);
+  const auto lots = lots_to_build(jobs, target.info);
   std::atomic<size_t> next = 0;
   std::vector<std::future<Times>> shares(std::min(workers, lots.size()));
   for (auto& share : shares)
