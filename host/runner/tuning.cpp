@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -90,8 +89,11 @@ void apply_tuning(const std::filesystem::path& path, Results& results) {
 std::vector<std::string> tuning_advice(const Results& results) {
   const auto lags = [&](const Result& result) {
     const Case& bench_case = result.bench_case;
-    const bool has_defaults =
-        !result.tuned && std::ranges::none_of(bench_case.params | std::views::keys, is_kernel_parameter);
+    const auto is_problem_or_default = [&](const auto& param) {
+      const AxisInfo* axis = results.benchmarks.find_axis(bench_case.benchmark, param.first);
+      return axis != nullptr && (axis->role == AxisRole::problem || axis->default_value == param.second);
+    };
+    const bool has_defaults = !result.tuned && std::ranges::all_of(bench_case.params, is_problem_or_default);
     return bench_case.variant == "portable" && has_defaults && !result.disturbed &&
            results.benchmarks.is_in_suite(bench_case, "standard") &&
            result.share_of_limit().value_or(1) < 0.6 * find_benchmark(bench_case.benchmark)->usual_share;

@@ -300,6 +300,17 @@ TEST_CASE("a case far below the limit suggests the command that tunes it") {
   CHECK(join(device.results().run.warnings, "\n").find(command) == std::string::npos);
 }
 
+TEST_CASE("a case that its own settings slow down suggests no tuning") {
+  // A card whose cache is small enough for the case to have a limit.
+  const Disguised device("4090", {{"NAME", "NVIDIA GeForce RTX 3090 Ti"}, {"SM", "86"}, {"CACHE", "0"}});
+  const auto warnings_with = [&](const std::string& groups) {
+    device.run("string.match --suite standard --variant portable --set patterns=1 --set groups=" + groups);
+    return join(device.results().run.warnings, "\n");
+  };
+  CHECK_CONTAINS(warnings_with("128"), "clgauge tune string.match");
+  CHECK(warnings_with("1").find("clgauge tune") == std::string::npos);
+}
+
 TEST_CASE("CLBlast is not given a product that would outlast a GPU's watchdog" *
           doctest::test_suite("slow")) {
   const Disguised device("", {{"UNIFIED", "1"}, {"LAUNCH_US", "100000"}});
