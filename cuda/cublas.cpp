@@ -81,16 +81,22 @@ Launch multiply(Run& run) {
   const void* b = operand(run.array("b"));
 
   const auto cublas = std::make_shared<Cublas>(device);
-  return [=, &c = run.array("c"), gemm = cublas->library.template function<GemmEx>("cublasGemmEx"),
-          n = run.axis<int>("n"), kept = narrowed](Queue&) {
+  const auto n = run.axis<size_t>("n");
+  const auto product = [=, &c = run.array("c"),
+                        gemm = cublas->library.template function<GemmEx>("cublasGemmEx"),
+                        kept = narrowed](size_t divisor) {
     constexpr T one = 1;
     constexpr T zero = 0;
+    const auto side = static_cast<int>(n / divisor);
     // cuBLAS is column-major, and there B * A is the row-major A * B.
-    cublas->check(gemm(cublas->handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b, precision.inputs, n, a,
-                       precision.inputs, n, &zero, pointer_to<T>(c.memory()),
-                       sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F, n, precision.compute, CUBLAS_GEMM_DEFAULT),
-                  "cublasGemmEx");
+    cublas->check(
+        gemm(cublas->handle, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, b, precision.inputs, side, a,
+             precision.inputs, side, &zero, pointer_to<T>(c.memory()),
+             sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F, side, precision.compute, CUBLAS_GEMM_DEFAULT),
+        "cublasGemmEx");
   };
+  require_short_product(run, "cuBLAS", n, product);
+  return [=](Queue&) { product(1); };
 }
 
 Launch gemm(Run& run) { return run.is_fp64() ? multiply<double>(run) : multiply<float>(run); }

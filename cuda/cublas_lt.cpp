@@ -3,8 +3,8 @@
 #include <cublasLt.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
-#include <thread>
 
 #include "base/errors.hpp"
 #include "core/library.hpp"
@@ -37,7 +37,7 @@ Types types_of(const std::string& type) {
 /// The row-major C = A times B transposed. To cuBLASLt, which is column-major, that is B transposed times A.
 class Product final : public Resource {
  public:
-  Product(const Run& run, const Types& types, const Array& c, const Array& a, const Array& b)
+  Product(Run& run, const Types& types, const Array& c, const Array& a, const Array& b)
       : stream_(stream_of(run.backend())),
         types_(types),
         c_(&c),
@@ -49,14 +49,16 @@ class Product final : public Resource {
     handle_.reset(handle, CLGAUGE_IMPORT(library_, cublasLtDestroy));
     describe_operation();
     const auto& sides_a = a.spec().shape.sides;
-    const auto& sides_b = b.spec().shape.sides;
-    layout_a_ = layout(types.operands, sides_a[1], sides_a[0]);
-    layout_b_ = layout(types.operands, sides_b[1], sides_b[0]);
-    layout_c_ = layout(types.sums, sides_b[0], sides_a[0]);
+    const size_t shortest_side = std::min({sides_a[0], sides_a[1], b.spec().shape.sides[0]});
+    require_short_product(run, "cuBLASLt", shortest_side, [&](size_t divisor) {
+      describe_matrices(divisor);
+      check(multiply(nullptr), "cublasLtMatmul");
+    });
+    describe_matrices(1);
     recall_or_choose(run);
   }
 
-  void enqueue() const { check(multiply(algorithm_), "cublasLtMatmul"); }
+  void enqueue() const { check(multiply(&algorithm_), "cublasLtMatmul"); }
 
  private:
   void check(cublasStatus_t status, std::string_view call) const {
@@ -80,6 +82,17 @@ class Product final : public Resource {
     set(CUBLASLT_MATMUL_DESC_TRANSA, int32_t{CUBLAS_OP_T});
     // It then leaves the sums in the tensor cores throughout, as the variant `intrinsic` does.
     if (types_.operands == CUDA_R_8F_E4M3) set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, int8_t{1});
+  }
+
+  /// Sides that are divided stay aligned, as tensor cores need.
+  void describe_matrices(size_t divisor) {
+    const auto side = [&](const Array* array, size_t index) {
+      const size_t whole = array->spec().shape.sides[index];
+      return divisor == 1 ? whole : whole / divisor / 16 * 16;
+    };
+    layout_a_ = layout(types_.operands, side(a_, 1), side(a_, 0));
+    layout_b_ = layout(types_.operands, side(b_, 1), side(b_, 0));
+    layout_c_ = layout(types_.sums, side(b_, 0), side(a_, 0));
   }
 
   std::shared_ptr<cublasLtMatrixLayoutOpaque_t> layout(cudaDataType type, size_t rows, size_t columns) const {
@@ -110,37 +123,21 @@ class Product final : public Resource {
   }
 
   /// An algorithm's bytes mean the same to any process with the same version of the library.
-  void recall_or_choose(const Run& run) {
+  void recall_or_choose(Run& run) {
     const std::string key = "algorithm " + run.bench_case().file_name(run.device().name);
     const auto kept = run.store().get(key, sizeof algorithm_, [&](std::span<std::byte> to) {
-      choose_fastest(run.backend());
-      std::memcpy(to.data(), &algorithm_, sizeof algorithm_);
+      const auto proposed = proposals();
+      const auto fastest = fastest_algorithm(run, proposed.size(), [&](size_t index) {
+        return multiply(&proposed[index].algo) == CUBLAS_STATUS_SUCCESS;
+      });
+      if (!fastest) throw Unsupported("cuBLASLt has no algorithm for these types and sizes");
+      std::memcpy(to.data(), &proposed[*fastest].algo, sizeof algorithm_);
     });
     std::memcpy(&algorithm_, kept->bytes().data(), sizeof algorithm_);
   }
 
-  void choose_fastest(Device& device) {
-    std::optional<Seconds> least;
-    const auto proposed = proposals();
-    // In the first pass the clocks rise, and the kernels are loaded.
-    for (int pass = 0; pass < 3; ++pass) {
-      for (const auto& proposal : proposed) {
-        if (multiply(proposal.algo) != CUBLAS_STATUS_SUCCESS) continue;
-        device.finish();
-        const auto time = device.time([&] {
-          for (int i = 0; i < 4; ++i) check(multiply(proposal.algo), "cublasLtMatmul");
-        });
-        if (least && *least <= time) continue;
-        least = time;
-        algorithm_ = proposal.algo;
-      }
-    }
-    Run::require(least.has_value(), "cuBLASLt has no algorithm for these types and sizes");
-    // The search has taken the card to its power cap, which lowers the clock for a while.
-    std::this_thread::sleep_for(Seconds{0.1});
-  }
-
-  cublasStatus_t multiply(const cublasLtMatmulAlgo_t& algorithm) const {
+  /// With no algorithm, the library takes its first proposal.
+  cublasStatus_t multiply(const cublasLtMatmulAlgo_t* algorithm) const {
     static constexpr double one_double = 1;
     static constexpr float one_float = 1;
     static constexpr int32_t one_integer = 1;
@@ -151,7 +148,7 @@ class Product final : public Resource {
     void* c = pointer_to<void>(c_->memory());
     return matmul_(handle_.get(), operation_.get(), one, pointer_to<void>(b_->memory()), layout_b_.get(),
                    pointer_to<void>(a_->memory()), layout_a_.get(), &zero, c, layout_c_.get(), c,
-                   layout_c_.get(), &algorithm, pointer_to<void>(*workspace_), workspace_bytes, stream_);
+                   layout_c_.get(), algorithm, pointer_to<void>(*workspace_), workspace_bytes, stream_);
   }
 
   CUstream stream_;  ///< Before the library, so that a card that is too old is refused first.

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <set>
 
 #include "analysis/checklist.hpp"
+#include "base/containers.hpp"
+#include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "results/device_match.hpp"
 
@@ -33,9 +36,17 @@ Verdict verdict_of_statuses(Status before, Status after) {
   return is_failure(before) ? Verdict::still_failing : Verdict::incomparable;
 }
 
-std::string parameters_text(const Result& result) {
-  return join(result.kernel_parameters, " ",
-              [](const auto& each) { return fmt::format("{}={}", each.first, each.second); });
+/// Where the new run chose other kernel parameters, what its trial of the old ones gave.
+std::optional<double> with_old_choice(const Result& before, const Result& after) {
+  return before.kernel_parameters != after.kernel_parameters ? after.value_with(before.kernel_parameters)
+                                                             : std::nullopt;
+}
+
+/// Rounds that stand for one trial: their median is its value, and their mean is as uncertain as one round.
+std::vector<double> rounds_around(double trial, const std::vector<double>& rounds) {
+  return mapped(rounds, [middle = median(rounds), power = std::sqrt(rounds.size()), trial](double value) {
+    return trial * std::pow(value / middle, power);
+  });
 }
 
 bool differ_in_source(const Result& before, const Result& after) {
@@ -53,10 +64,16 @@ void remark_on_measurements(CaseVerdict& pair) {
                                        before.check->worst_error, after.check->worst_error,
                                        after.check->tolerance));
   }
-  if (differ_in_source(before, after)) pair.remarks.emplace_back("the kernel's source differs");
+  const auto trial = with_old_choice(before, after);
+  if (!trial && differ_in_source(before, after)) pair.remarks.emplace_back("the kernel's source differs");
   if (before.kernel_parameters != after.kernel_parameters) {
-    pair.remarks.push_back(fmt::format("the kernel parameters were {}, and are {}", parameters_text(before),
-                                       parameters_text(after)));
+    pair.remarks.push_back(fmt::format("the kernel parameters were {}, and are {}",
+                                       parameters_text(before.kernel_parameters),
+                                       parameters_text(after.kernel_parameters)));
+  }
+  if (trial) {
+    pair.remarks.push_back(fmt::format("the change is that of the old parameters, which now give {:.4g} {}",
+                                       *trial, after.unit));
   }
   if (before.tuned != after.tuned) {
     pair.remarks.emplace_back(before.tuned ? "only the old side is tuned" : "only the new side is tuned");
@@ -116,7 +133,11 @@ void judge_speeds(RunComparison& comparison, const Runs& runs) {
     for (const bool sustained : {false, true}) {
       RoundValues values{values_of(*pair.before, sustained), values_of(after, sustained),
                          after.higher_is_better, runs.large_loss(*pair.before, after), after.disturbed};
+      if (const auto trial = with_old_choice(*pair.before, after))
+        values.after = sustained ? std::vector<double>{} : rounds_around(*trial, values.after);
       if (values.before.empty() || values.after.empty()) continue;
+      // Its few rounds are too noisy to gate on.
+      if (runs.is_bystander(after)) values.after = {median(values.after)};
       const bool is_testable = std::min(values.before.size(), values.after.size()) > 1;
       if (is_testable) ++tests;
       if (is_testable && host_bound) ++tests_on_host;
@@ -303,7 +324,7 @@ void note_kernels(RunComparison& comparison) {
   size_t mixed = 0;
   size_t rewritten = 0;
   for (const CaseVerdict& pair : comparison.cases) {
-    if (!pair.speed) continue;
+    if (!pair.speed || with_old_choice(*pair.before, *pair.after)) continue;
     if (pair.before->kernel_parameters != pair.after->kernel_parameters) ++retuned;
     if (pair.before->tuned != pair.after->tuned) ++mixed;
     if (differ_in_source(*pair.before, *pair.after)) ++rewritten;

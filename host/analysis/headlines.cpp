@@ -88,6 +88,12 @@ std::vector<Headline> headlines_of(const PhysicalDevice& device, const std::vect
 
 }  // namespace
 
+bool is_headline(const Case& bench_case) {
+  return std::ranges::any_of(usual_figures(), [&](const Figure& figure) {
+    return !figure.variant.empty() && fits(figure, bench_case);
+  });
+}
+
 std::vector<Headline> headlines_of(const PhysicalDevice& device) {
   if (device.lead().only_checked()) return {};
   std::vector<Headline> headlines = headlines_of(device, usual_figures());

@@ -5,11 +5,13 @@
 #include <cmath>
 #include <numbers>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "analysis/compare.hpp"
 #include "analysis/trend.hpp"
 #include "analysis/verdict.hpp"
+#include "base/containers.hpp"
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "results/device_match.hpp"
@@ -28,6 +30,10 @@ uint32_t hash_of_kernels(const Result& result) {
   return static_cast<uint32_t>(stable_hash(text));
 }
 
+uint32_t hash_of(const KernelParameters& parameters) {
+  return static_cast<uint32_t>(stable_hash(parameters_text(parameters)));
+}
+
 /// Without the highest and the lowest quarter. Where rounds fall on two levels, their median jumps from one
 /// to the other, and two such runs in a row would look like a step.
 double interquartile_mean(std::vector<double> values) {
@@ -44,8 +50,13 @@ Point point_of(const Result& result, const std::vector<DeviceInfo>& devices) {
               .variance = -1,
               .kernels = hash_of_kernels(result),
               .has_speed = result.speed() > 0 && !result.is_empty(),
-              .disturbed = result.disturbed};
+              .disturbed = result.disturbed,
+              .choice = hash_of(result.kernel_parameters)};
   if (!point.has_speed) return point;
+  for (const auto& [parameters, value] : result.alternatives) {
+    if (parameters != result.kernel_parameters)
+      point.trials[hash_of(parameters)] = static_cast<float>(log_speeds({value}, result.higher_is_better)[0]);
+  }
   point.log_speed = static_cast<float>(std::log(result.speed()));
   point.host_bound = is_host_bound(result, *device);
   std::vector<double> logs = log_speeds(result.round_values(), result.higher_is_better);
@@ -165,7 +176,7 @@ void add_event(HistoryFindings& found, size_t series, Kind kind, const Point& be
   std::vector<Change> differences;
   add_differences(differences, found.device_of(before), found.device_of(after));
   add_differences(differences, found.runs[before.run].info, found.runs[after.run].info);
-  if (change_percent && before.kernels != after.kernels) {
+  if (change_percent && before.kernels != after.kernels && !after.trials.contains(before.choice)) {
     differences.push_back({"kernels", "one source or tuning", "another"});
   }
   found.events.push_back({kind, series, after, change_percent, std::move(differences)});
@@ -213,6 +224,28 @@ void add_absences(HistoryFindings& found, const DeviceInfo& device, const std::v
   }
 }
 
+/// Where runs chose among alternatives, each choice has a series of its own, from their rounds or their
+/// trials. A shift in it counts if that choice was in use just before.
+std::vector<Shift> shifts_of_choices(const std::vector<Point>& points, const TrendRule& rule) {
+  std::set<uint32_t> choices{points.front().choice};
+  for (size_t i = 1; i < points.size(); ++i) {
+    if (points[i].trials.contains(points[i - 1].choice) || !points[i - 1].trials.empty())
+      choices.insert({points[i - 1].choice, points[i].choice});
+  }
+  std::vector<Shift> shifts;
+  for (const uint32_t choice : choices) {
+    const auto observations = mapped(points, [&](const Point& point) {
+      const float* trial = find_in(point.trials, choice);
+      return trial != nullptr ? Observation{*trial, -1} : Observation{point.level, point.variance};
+    });
+    for (const Shift& shift : find_shifts(observations, rule)) {
+      const uint32_t in_use = points[shift.first - 1].choice;
+      if (choice == (choices.contains(in_use) ? in_use : points.front().choice)) shifts.push_back(shift);
+    }
+  }
+  return shifts;
+}
+
 void find_changes_of_speed(HistoryFindings& found, size_t series, size_t total_observations) {
   // One step of a GPU's clock is three times this, and may last for many observations.
   constexpr double least_deviation = 0.0025;
@@ -226,12 +259,10 @@ void find_changes_of_speed(HistoryFindings& found, size_t series, size_t total_o
     if (2 * std::ranges::count(points, true, &Point::disturbed) < std::ssize(points)) {
       std::erase_if(points, [](const Point& point) { return point.disturbed; });
     }
-    const auto observations =
-        mapped(points, [](const Point& point) { return Observation{point.level, point.variance}; });
     const TrendRule rule{found.threshold_percent,
                          points.front().host_bound ? least_deviation_on_host : least_deviation,
                          total_observations};
-    for (const Shift& shift : find_shifts(observations, rule)) {
+    for (const Shift& shift : shifts_of_choices(points, rule)) {
       add_event(found, series, shift.is_step ? Kind::step : Kind::drift, points[shift.first - 1],
                 points[shift.first], shift.change_percent);
     }

@@ -30,6 +30,9 @@ struct HistoryFindings {
     bool has_speed;
     bool disturbed;
     bool host_bound;
+    uint32_t choice;  ///< A hash of its kernel parameters.
+    /// The log speeds of the other parameters that its first round tried, by their hashes.
+    std::map<uint32_t, float> trials;
   };
   /// One case on one device, through the runs.
   struct Series {

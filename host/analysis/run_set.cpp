@@ -101,6 +101,7 @@ void choose_main_rows(DeviceRun& device_run) {
 
 Result without_samples(Result result) {
   result.kernels = std::vector<KernelRecord>{};
+  result.code = std::vector<KernelCode>{};
   for (Round& round : result.rounds) {
     round.seconds = std::vector<double>{};
     std::erase_if(round.cold_start, [](const auto& time) { return time.first != "plan"; });

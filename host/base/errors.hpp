@@ -47,6 +47,13 @@ struct TooManyGroups : Unsupported {
 
 /// The driver did not take a kernel for an architecture-specific target, though it may take a portable one.
 struct TargetRefused : Unsupported {
+  explicit TargetRefused(const std::string& message, std::string log = "")
+      : Unsupported(message), log(std::move(log)) {}
+  std::string log;
+};
+
+/// One launch of the case would take too long.
+struct TooSlow : Unsupported {
   using Unsupported::Unsupported;
 };
 

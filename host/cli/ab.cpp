@@ -15,7 +15,7 @@ os::Environment environment_with(os::Environment variables) {
   return variables;
 }
 
-/// With its one round, `cpu:0` could only ever be inconclusive.
+/// Unless it is named, `cpu:0` is only there for the speed-ups.
 void drop_unnamed_cpu(RunSetup& setup, const RunOptions& options) {
   const auto is_dropped = [&](const DeviceInfo& device) {
     return device.is_host() && !is_named(device, options.devices);
@@ -78,8 +78,9 @@ Exit ab_command(const AbOptions& options) {
   };
   // Both sides are checked before either is written.
   const Campaign::Options options_a = options_of("a", output_a, setup_a, options.a);
-  const Campaign::Options options_b = options_of("b", output_b, setup_b, options.b);
+  Campaign::Options options_b = options_of("b", output_b, setup_b, options.b);
   Campaign a(std::move(setup_a.results), setup_a.targets, options_a, progress);
+  options_b.leader = &a;
   Campaign b(std::move(setup_b.results), setup_b.targets, options_b, progress);
   announce(a, progress, "A ");
   announce(b, progress, "B ");

@@ -4,11 +4,27 @@
 
 #include <algorithm>
 
+#include "base/containers.hpp"
+#include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "report/summary.hpp"
 
 namespace clgauge {
+namespace {
+
+/// Of the `seconds` that a case's first round has taken, what the others will take too.
+double repeated_part(const Result& result, double seconds) {
+  if (result.rounds.size() != 1) return seconds;
+  const Round& round = result.rounds.front();
+  for (const char* step : {"compile", "first_launch", "reference"}) {
+    if (const double* once = find_in(round.cold_start, step)) seconds -= *once;
+  }
+  const double timed = mean(round.seconds) * static_cast<double>(round.batch * round.seconds.size());
+  return std::max(seconds / static_cast<double>(std::max<size_t>(result.alternatives.size(), 1)), 2 * timed);
+}
+
+}  // namespace
 
 void Progress::expect(const Campaign& campaign, const std::string& side) {
   sides_[&campaign] = side;
@@ -20,10 +36,8 @@ void Progress::expect(const Campaign& campaign, const std::string& side) {
   announcing_ = rounds_left() > 0;
 }
 
-void Progress::replanned(const Campaign& campaign) {
-  const std::string side = sides_[&campaign];
-  if (!quiet_) say(side + "The next stage starts from the best settings so far");
-  expect(campaign, side);
+void Progress::next_stage(const Campaign& campaign) {
+  if (!quiet_) say(sides_[&campaign] + "The next stage starts from the best settings so far");
 }
 
 void Progress::erase_bar() {
@@ -51,12 +65,20 @@ size_t Progress::rounds_left() const {
   return rounds;
 }
 
-/// A case that has not run yet is taken to last as long as the others do on average.
+/// A case that has not run yet is taken to last as long as the others do.
 double Progress::seconds_left() const {
+  std::vector<double> known;
+  for (const auto& [result, task] : tasks_) {
+    if (task.seconds > 0) known.push_back(task.seconds);
+  }
   const double mean = whole_.elapsed().count() / static_cast<double>(done_);
+  const double usual = known.empty() ? mean : median(known);
+  // The first cases also pay for starting the driver.
+  const double first = std::min(mean, 3 * usual);
   double seconds = 0;
   for (const auto& [result, task] : tasks_) {
-    seconds += static_cast<double>(task.rounds_left) * (task.seconds > 0 ? task.seconds : mean);
+    seconds += static_cast<double>(task.rounds_left) * (task.seconds > 0 ? task.seconds : usual);
+    if (task.seconds == 0 && task.rounds_left > 0) seconds += first - usual;
   }
   return std::max(seconds - std::min(current_time_.elapsed().count(), mean), 0.0);
 }
@@ -67,8 +89,11 @@ void Progress::starting(const Result& result) {
   current_ = printable(tasks_[&result].side + result.device + " " + tasks_[&result].label);
   current_time_ = {};
   const std::string round = fmt::format("round {}", result.rounds.size() + 1);
-  if (std::exchange(current_round_, round) != round && screen_.columns == 0 && !result.rounds.empty() &&
-      done_ > 0) {
+  const bool begins_round =
+      std::exchange(current_round_, round) != round && !result.rounds.empty() && done_ > 0;
+  constexpr size_t enough_to_tell = 6;
+  const bool can_first_tell = done_ == enough_to_tell && rounds_left() > 10 * enough_to_tell;
+  if (screen_.columns == 0 && (begins_round || can_first_tell)) {
     say(fmt::format("{}, about {} left", round, clock_text(seconds_left())));
   }
   tick();
@@ -98,7 +123,7 @@ void Progress::tick() {
 void Progress::finished(const Result& result) {
   Task& task = tasks_[&result];
   task.rounds_left = result.status == Status::ok && task.rounds_left > 0 ? task.rounds_left - 1 : 0;
-  task.seconds = current_time_.elapsed().count();
+  task.seconds = repeated_part(result, current_time_.elapsed().count());
   ++done_;
   if (quiet_ || (result.is_open() && (result.status == Status::not_run || result.rounds.size() > 1))) return;
 

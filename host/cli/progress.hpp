@@ -29,14 +29,15 @@ class Progress final : public Display {
   void tick() override;
   void finished(const Result& result) override;
   void warn(const std::string& text) override;
-  void replanned(const Campaign& campaign) override;
+  void replanned(const Campaign& campaign) override { expect(campaign, std::string(sides_[&campaign])); }
+  void next_stage(const Campaign& campaign) override;
 
  private:
   struct Task {
     std::string side;  ///< Tells the runs of `ab` apart.
     uint64_t rounds_left = 0;
     std::string label;
-    double seconds = 0;  ///< Of its latest round; 0 before the first.
+    double seconds = 0;  ///< That a further round will take; 0 before the first.
   };
   void write_line(const std::string& line);
   double seconds_left() const;

@@ -53,8 +53,9 @@ Exit run_command(RunOptions options, const CompareOptions& compare) {
   guard.check_results_output(output);
   guard.check_dump(options.dump_dir, setup.results);
   const os::TempFolder store;
-  Campaign campaign(std::move(setup.results), setup.targets,
-                    campaign_options(catalogue, options, output, store), progress);
+  Campaign::Options chosen = campaign_options(catalogue, options, output, store);
+  chosen.headlines_first = !baseline && !options.quiet;
+  Campaign campaign(std::move(setup.results), setup.targets, chosen, progress);
   announce(campaign, progress);
   try {
     while (campaign.run_next_round()) continue;

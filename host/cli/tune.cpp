@@ -14,9 +14,8 @@ std::string finding_text(const TunedCase& finding) {
   const auto& [untuned, trials, winner] = finding;
   if (untuned.status != Status::ok) return fmt::format("{}: {}", to_string(untuned.status), untuned.message);
   if (!winner) return "the defaults stand after " + counted(trials, "trial");
-  std::string text = fmt::format("{:+.1f}% with", winner->gain_percent);
-  for (const auto& [name, value] : winner->kernel_parameters) text += fmt::format(" {}={}", name, value);
-  return text + ", from " + counted(trials, "trial");
+  return fmt::format("{:+.1f}% with {}, from {}", winner->gain_percent,
+                     parameters_text(winner->kernel_parameters), counted(trials, "trial"));
 }
 
 }  // namespace
@@ -49,7 +48,7 @@ Exit tune_command(const TuneOptions& options) {
       for (const Result& result : setup.results.results) {
         if (result.device != device.id || !has_parameters_to_tune(catalogue, result.bench_case, device))
           continue;
-        const TunedCase finding = tune_case(supervisor, setup.results.run, result, options.budget);
+        const TunedCase finding = tune_case(catalogue, supervisor, setup.results.run, result, options.budget);
         print(printable(fmt::format("{:<9} {:<52} {}", device.id, catalogue.info().label(result.bench_case),
                                     finding_text(finding))) +
               "\n");

@@ -22,9 +22,8 @@ struct Declaration {
   const Job& job;
   const DeviceInfo& device;
 
-  std::map<std::string, int64_t> kernel_parameters;
-  /// Kernel parameters of `Run::faster_of_two` that nothing has settled yet.
-  std::vector<std::string> untried_switches;
+  KernelParameters kernel_parameters;
+  std::vector<KernelParameters> alternatives;
   std::optional<Bound> bound;
   std::optional<RemoteOutput> remote_output;
   bool runs_users_code = false;  ///< A kernel is one of `--kernels` or `--kernel-dir`.

@@ -1,7 +1,6 @@
 #include "core/job.hpp"
 
 #include "base/errors.hpp"
-#include "base/statistics.hpp"
 #include "core/run.hpp"
 
 namespace clgauge {
@@ -32,6 +31,9 @@ Outcome ended_by_exception(Outcome outcome) {
     end_as(Status::not_run, reason.what());
     outcome.unchecked = true;
     outcome.launches.reset();
+  } catch (const TooSlow& reason) {
+    end_as(Status::unsupported, reason.what());
+    outcome.too_slow = true;
   } catch (const Unsupported& reason) {
     end_as(Status::unsupported, reason.what());
   } catch (const WrongResult& reason) {
@@ -59,8 +61,6 @@ bool lower_limits(DeviceInfo& device, const DeviceInfo& reported, bool has_kerne
     return refusal.limit > 0 && refusal.limit < std::exchange(device.max_group_size, refusal.limit);
   } catch (const TooManyGroups&) {
     return std::exchange(device.max_groups, TooManyGroups::limit) > TooManyGroups::limit;
-  } catch (const TargetRefused&) {
-    return !std::exchange(device.refuses_specific_target, true);
   } catch (const LocalMemoryTooLarge&) {
     // A driver may need more than the kernel declares: rusticl 22.3 counts it twice.
     return has_kernels && std::exchange(device.local_memory_bytes, device.local_memory_bytes / 2) ==
@@ -70,14 +70,10 @@ bool lower_limits(DeviceInfo& device, const DeviceInfo& reported, bool has_kerne
   }
 }
 
-struct Attempt {
-  Outcome outcome;
-  std::vector<std::string> untried_switches;
-};
-
 /// The case starts again after each new limit, and so chooses smaller parameters.
-Attempt run_round(const Benchmark& benchmark, const Job& job, Workbench& workbench,
+Outcome run_round(const Benchmark& benchmark, const Job& job, Workbench& workbench,
                   const Observer& observer) {
+  std::optional<TargetRefused> refusal;
   for (DeviceInfo device = workbench.device().info();;) {
     std::unique_ptr<Mode> mode;
     std::optional<Run> run;
@@ -87,39 +83,24 @@ Attempt run_round(const Benchmark& benchmark, const Job& job, Workbench& workben
     Run& own = run.emplace(benchmark, job, device, *mode);
     try {
       benchmark.body(own);
-      Attempt attempt{own.outcome(), own.declared().untried_switches};
-      if (attempt.outcome.status == Status::ok) return attempt;
-      throw std::logic_error(benchmark.id +
-                             " must call measure once, and then expect for each of its outputs");
+      Outcome outcome = own.outcome();
+      if (outcome.status != Status::ok) {
+        throw std::logic_error(benchmark.id +
+                               " must call measure once, and then expect for each of its outputs");
+      }
+      if (refusal) {
+        outcome.note(refusal->what());
+        outcome.log = refusal->log;
+      }
+      return outcome;
+    } catch (const TargetRefused& reason) {
+      if (std::exchange(device.refuses_specific_target, true)) return ended_by_exception(own.outcome());
+      refusal = reason;
     } catch (const std::exception&) {
       if (!lower_limits(device, workbench.device().info(), !own.outcome().kernels.empty()))
-        return {ended_by_exception(own.outcome())};
+        return ended_by_exception(own.outcome());
     }
   }
-}
-
-double seconds_per_work(const Outcome& outcome) {
-  return median(outcome.rounds.at(0).seconds) / outcome.rounds.at(0).work;
-}
-
-/// Keeps the second setting of a switch if it is clearly faster. Later rounds are given the one that was
-/// kept.
-Outcome run_fastest(const Benchmark& benchmark, Job job, Workbench& workbench, const Observer& observer) {
-  constexpr double least_gain = 1.05;
-  auto [outcome, switches] = run_round(benchmark, job, workbench, observer);
-  for (const std::string& name : switches) {
-    Job trial = job;
-    trial.kernel_parameters[name] = 2;
-    trial.sustain_seconds = 0;
-    trial.dump_dir.clear();
-    Outcome second = run_round(benchmark, trial, workbench, observer).outcome;
-    if (second.status != Status::ok) return second;
-    if (seconds_per_work(second) * least_gain >= seconds_per_work(outcome)) continue;
-    job.kernel_parameters = trial.kernel_parameters;
-    outcome = run_round(benchmark, job, workbench, observer).outcome;
-    if (outcome.status != Status::ok) break;
-  }
-  return outcome;
 }
 
 }  // namespace
@@ -130,7 +111,7 @@ Outcome execute(const Catalogue& catalogue, const Job& job, Workbench& workbench
     const Benchmark& benchmark = benchmark_of(catalogue, job, workbench.device().info());
     if (benchmark.body) {
       workbench.kept_between_rounds.reset();
-      return run_fastest(benchmark, job, workbench, observer);
+      return run_round(benchmark, job, workbench, observer);
     }
     benchmark.own_round(job, workbench, observer, outcome);
     return outcome;

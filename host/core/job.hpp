@@ -13,12 +13,16 @@ namespace clgauge {
 struct Job {
   Case bench_case;
   uint64_t seed = 1;
-  uint64_t round = 0;          ///< How many the case has had.
-  uint64_t rounds = 1;         ///< How many are planned; they share the launches that must be checked.
-  Launches earlier_launches;   ///< In the rounds that the case has had.
-  double sample_seconds = 0;   ///< The time for warming up and sampling.
-  double sustain_seconds = 0;  ///< The time under load after that.
-  bool soaks = false;          ///< For `check`: see `Soak`.
+  uint64_t round = 0;         ///< How many the case has had.
+  uint64_t rounds = 1;        ///< How many are planned; they share the launches that must be checked.
+  Launches earlier_launches;  ///< In the rounds that the case has had.
+  /// From the latest of them: a peak kernel's loop count, and the time of a launch.
+  uint64_t earlier_iterations = 0;
+  double earlier_launch_seconds = 0;
+  double longest_launch_seconds = 0;  ///< If not 0, a launch that would take longer is not made.
+  double sample_seconds = 0;          ///< The time for warming up and sampling.
+  double sustain_seconds = 0;         ///< The time under load after that.
+  bool soaks = false;                 ///< For `check`: see `Soak`.
   /// What the memory test is to allocate in its first round, and after how long it makes do with what it has.
   uint64_t memory_bytes = 0;
   double allocation_seconds = 0;
@@ -28,7 +32,9 @@ struct Job {
   uint64_t from_peer = 0;
   uint64_t to_peer = 0;
   /// Kernel parameters to use in place of the defaults. Those among the case's params come first.
-  std::map<std::string, int64_t> kernel_parameters;
+  KernelParameters kernel_parameters;
+  /// The supervisor is to try the benchmark's alternatives first, unless a kernel parameter is given.
+  bool chooses = false;
   std::string kernel_dir;
   std::string kernel_file;  ///< Of a user's kernel: its manifest or piglit test.
   int revision = 1;         ///< That file's, when the run was planned.
@@ -44,7 +50,8 @@ Outcome execute(const Catalogue& catalogue, const Job& job, Workbench& workbench
 struct Outline {
   std::vector<ArraySpec> arrays;
   std::vector<KernelSource> kernels;
-  std::map<std::string, int64_t> kernel_parameters;
+  KernelParameters kernel_parameters;
+  std::vector<KernelParameters> alternatives;  ///< Each has only the parameters that it changes.
   bool unproven = false;
 };
 

@@ -29,6 +29,16 @@ struct LibraryLaunch {
 /// with `Run::scratch`, and has memory once this has returned.
 using LibrarySetup = std::function<LibraryLaunch(Run&)>;
 
+/// The fastest of a library's algorithms, each timed from a settled clock. The search ends early on a slow
+/// device. `enqueue` returns false for an algorithm that cannot do the case.
+std::optional<size_t> fastest_algorithm(Run& run, size_t algorithms,
+                                        const std::function<bool(size_t)>& enqueue);
+
+/// A library's matrix product is one command, and a watchdog resets the GPU if that runs too long. Throws
+/// Unsupported if smaller products show that it would. `multiply` divides each side by its argument.
+void require_short_product(Run& run, const std::string& library, size_t shortest_side,
+                           const std::function<void(size_t divisor)>& multiply);
+
 /// A constant of this type, in a backend, supplies a variant that a host file declares with
 /// `Variant::library`.
 struct LibraryVariant {

@@ -43,16 +43,8 @@ size_t Run::parameter(const std::string& name, size_t default_value) {
   return value;
 }
 
-size_t Run::faster_of_two(const std::string& name) {
-  const size_t value = parameter(name, 1);
-  require(value <= 2, name + " must be 1 or 2");
-  const Job& job = declared_.job;
-  const bool is_settled = job.kernel_parameters.contains(name) || bench_case().params.contains(name);
-  // A kernel under --kernel-dir may not know the parameter.
-  if (uses_kernels() && !is_settled && !device().is_cpu() && job.kernel_dir.empty()) {
-    draft().untried_switches.push_back(name);
-  }
-  return value;
+void Run::alternatives(const std::vector<KernelParameters>& sets) {
+  std::ranges::copy(sets, std::back_inserter(draft().alternatives));
 }
 
 size_t Run::group_size(size_t wanted) {
@@ -147,6 +139,7 @@ Outline Run::outline() const {
   Outline outline{.kernel_parameters = declared_.kernel_parameters, .unproven = remarks_.unproven};
   for (const Array& array : workspace_.arrays) outline.arrays.push_back(array.spec());
   if (!uses_kernels()) return outline;
+  outline.alternatives = declared_.alternatives;
   if (workspace_.iterations) outline.kernel_parameters["ITERATIONS"] = workspace_.iterations->count;
   for (const Kernel& kernel : workspace_.kernels) outline.kernels.push_back(kernel.source);
   return outline;

@@ -110,9 +110,9 @@ class Run {
   /// Declares a kernel parameter, and returns `default_value` unless the run replaces it.
   /// Kernels that are declared afterwards get it as a macro.
   size_t parameter(const std::string& name, size_t default_value);
-  /// Declares a kernel parameter that is 1 or 2, where no fact of a GPU tells which is faster. The first
-  /// round measures both.
-  size_t faster_of_two(const std::string& name);
+  /// Lists other kernel parameters, which suit other architectures. The first round tries each set in place
+  /// of the defaults, and keeps one that is clearly faster. One that the device cannot take is passed over.
+  void alternatives(const std::vector<KernelParameters>& sets);
   /// The parameter GROUP: `wanted`, or else the largest power of two that the device takes.
   size_t group_size(size_t wanted = 256);
   /// The parameter SIDE: that of the largest square work-group up to 16 x 16, as a power of two.
@@ -197,6 +197,7 @@ class Run {
   /// For a library variant: one of the host file's arrays, and the device that it is on.
   Array& array(const std::string& name);
   Device& backend() const { return mode_->workbench()->device(); }
+  ClockWatch* clock() const { return mode_->workbench()->clock(); }
   /// For a library variant: keeps what is slow to find out for the run's later rounds.
   Store& store() const { return mode_->workbench()->store(); }
 

@@ -78,22 +78,36 @@ std::optional<double> first_figure(const Identity& device, std::optional<double>
   return std::nullopt;
 }
 
+const Entry* entry_with(Peak peak, const Identity& device) {
+  const auto found = std::ranges::find_if(table(), [&](const Entry& entry) {
+    return entry.figures.at(static_cast<size_t>(peak)) && entry.fits(device);
+  });
+  return found != table().end() ? &*found : nullptr;
+}
+
+double rate_of(const Entry& entry, const DeviceInfo& device, Peak peak, double clock_mhz) {
+  const double figure = entry.figures.at(static_cast<size_t>(peak)).value_or(0);
+  return figure * (peak == Peak::memory ? 1e9 : static_cast<double>(device.compute_units) * clock_mhz * 1e6);
+}
+
 }  // namespace
 
 std::optional<double> peak_of(const DeviceInfo& device, Peak peak, const std::filesystem::path& root) {
   if (peak == Peak::memory && device.memory_gb_per_second > 0) return device.memory_gb_per_second * 1e9;
-  if (peak != Peak::memory && device.clock_mhz == 0) return std::nullopt;
   const Identity identity = identity_of(device, root);
-  for (const Entry& entry : table()) {
-    const auto figure = entry.figures.at(static_cast<size_t>(peak));
-    if (!figure || !entry.fits(identity)) continue;
-    if (peak == Peak::memory) return *figure * 1e9;
-    const auto reported = static_cast<double>(device.clock_mhz);
-    const auto boost = first_figure(identity, &Entry::boost_mhz);
-    if (reported < entry.least_mhz || (entry.needs_boost && !boost)) return std::nullopt;
-    return *figure * static_cast<double>(device.compute_units) * std::max(reported, boost.value_or(0)) * 1e6;
-  }
-  return std::nullopt;
+  const Entry* entry = entry_with(peak, identity);
+  if (entry == nullptr) return std::nullopt;
+  const auto reported = static_cast<double>(device.clock_mhz);
+  const auto boost = first_figure(identity, &Entry::boost_mhz);
+  const bool knows_clock = reported > 0 && reported >= entry->least_mhz && (boost || !entry->needs_boost);
+  if (peak != Peak::memory && !knows_clock) return std::nullopt;
+  return rate_of(*entry, device, peak, std::max(reported, boost.value_or(0)));
+}
+
+std::optional<double> peak_at(const DeviceInfo& device, Peak peak, double clock_mhz) {
+  if (peak == Peak::memory) return peak_of(device, peak);
+  const Entry* entry = entry_with(peak, identity_of(device, "/"));
+  return entry != nullptr ? std::optional{rate_of(*entry, device, peak, clock_mhz)} : std::nullopt;
 }
 
 size_t last_level_cache_bytes(const DeviceInfo& device) {

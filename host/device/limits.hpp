@@ -25,6 +25,8 @@ enum class Peak {
 /// How many a second, in theory, from what the device reports and data/architectures.json. Nothing if that is
 /// not known. The card's PCI id is read under `root`, which is `/` but in tests.
 std::optional<double> peak_of(const DeviceInfo& device, Peak peak, const std::filesystem::path& root = "/");
+/// The same at a clock that was measured.
+std::optional<double> peak_at(const DeviceInfo& device, Peak peak, double clock_mhz);
 
 /// The larger of what the driver reports and what the largest chip of the device's kind has. AMD's and
 /// NVIDIA's OpenCL report only a first-level cache, and rusticl none.

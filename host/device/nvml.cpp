@@ -237,11 +237,8 @@ std::optional<std::string> driver_version() {
 
 void complete(DeviceInfo& device) {
   Card card = card_of(device);
-  if (card == nullptr) return;
-  device.clock_mhz =
-      std::max<size_t>(device.clock_mhz, ask("nvmlDeviceGetMaxClockInfo", card, sm_clock).value_or(0));
   // An integrated GPU's memory clock and bus width are not its memory's: a Jetson gives a clock of the GPU.
-  if (device.unified_memory) return;
+  if (card == nullptr || device.unified_memory) return;
   // Data moves on both edges of the clock.
   const double bandwidth = 2e-3 * ask("nvmlDeviceGetMaxClockInfo", card, memory_clock).value_or(0) *
                            ask("nvmlDeviceGetMemoryBusWidth", card).value_or(0) / 8;

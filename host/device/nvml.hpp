@@ -12,8 +12,8 @@ namespace clgauge::nvml {
 
 /// The driver's release, such as 580.178, which is what an update changes.
 std::optional<std::string> driver_version();
-/// Adds what only NVML knows: the memory's bandwidth, and the highest clock, which may be above the rated
-/// one.
+/// Adds what only NVML knows: the memory's bandwidth. Its highest clock is left out, for that is the end of a
+/// table: 3,105 MHz on every Ada card.
 void complete(DeviceInfo& device);
 /// Empty for a device that NVML does not know.
 Sensors sensors_of(const DeviceInfo& device);

@@ -59,12 +59,20 @@ std::shared_ptr<const os::Pages> Store::get(const std::string& key, size_t bytes
 }
 
 std::string Store::get(const std::string& key, const std::function<std::string()>& make) const {
-  if (folder_.empty()) return make();
-  const std::string name = stable_hash_hex(key);
-  if (fs::exists(folder_ / name)) return os::read_file(folder_ / name, folder_cap_bytes() >> 20);
+  if (auto kept = find(key)) return *std::move(kept);
   std::string made = make();
-  share(name, std::as_bytes(std::span{made}));
+  put(key, made);
   return made;
+}
+
+std::optional<std::string> Store::find(const std::string& key) const {
+  const fs::path file = folder_ / stable_hash_hex(key);
+  if (folder_.empty() || !fs::exists(file)) return std::nullopt;
+  return os::read_file(file, folder_cap_bytes() >> 20);
+}
+
+void Store::put(const std::string& key, const std::string& bytes) const {
+  if (!folder_.empty()) share(stable_hash_hex(key), std::as_bytes(std::span{bytes}));
 }
 
 void Store::evict_for(size_t bytes) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -24,6 +25,9 @@ class Store {
   std::shared_ptr<const os::Pages> get(const std::string& key, size_t bytes, const Make& make);
   /// Bytes whose number is not known in advance, such as a compiled kernel. They are kept only in the folder.
   std::string get(const std::string& key, const std::function<std::string()>& make) const;
+  /// The two halves of that.
+  std::optional<std::string> find(const std::string& key) const;
+  void put(const std::string& key, const std::string& bytes) const;
 
  private:
   struct Entry {

@@ -28,12 +28,10 @@ DeviceInfo identified(DeviceInfo device) {
   return device;
 }
 
-std::set<std::string> believable_throttling(const os::SensorReading& reading, const DeviceInfo& device) {
-  constexpr double throttled_clock_share = 0.98;
+std::set<std::string> believable_throttling(const os::SensorReading& reading, double full_mhz) {
   const auto clock = reading.values.find("clock_mhz");
-  const auto highest = static_cast<double>(device.clock_mhz);
   const bool at_full_clock =
-      clock != reading.values.end() && highest > 0 && clock->second >= throttled_clock_share * highest;
+      clock != reading.values.end() && full_mhz > 0 && clock->second >= throttled_clock_share * full_mhz;
   return at_full_clock ? std::set<std::string>{} : reading.throttled_by;
 }
 

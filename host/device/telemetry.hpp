@@ -19,9 +19,12 @@ ConditionWatch watch_condition(const DeviceInfo& device);
 /// With its serial number and VBIOS version, where it tells them.
 DeviceInfo identified(DeviceInfo device);
 
+/// A card whose clock is below this share of its full one is throttled.
+constexpr double throttled_clock_share = 0.98;
+
 /// Drivers go on naming a reason for throttling for a while after it has ended. So none is believed while the
-/// clock is near its highest.
-std::set<std::string> believable_throttling(const os::SensorReading& reading, const DeviceInfo& device);
+/// clock is near `full_mhz`.
+std::set<std::string> believable_throttling(const os::SensorReading& reading, double full_mhz);
 
 /// Reads the sensors now and then, on a thread of its own, while a device is timed.
 class SensorWatch {

@@ -35,6 +35,12 @@ const Workbench::Compiled& Workbench::compile(const KernelSource& source) {
   return compiled_.at(key);
 }
 
+ClockWatch* Workbench::clock() {
+  if (device_->info().is_cpu()) return nullptr;
+  if (!clock_) clock_.emplace(*device_, *compile(ClockWatch::probe_for(device_->info())).program);
+  return &*clock_;
+}
+
 std::shared_ptr<Memory> Workbench::allocate(size_t bytes, Place place) {
   constexpr size_t step = 16 << 20;
   if (place != Place::pinned || bytes < step || device_->info().unified_memory)

@@ -3,9 +3,11 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "device/clock_watch.hpp"
 #include "device/device.hpp"
 #include "device/interference.hpp"
 #include "device/store.hpp"
@@ -47,6 +49,9 @@ class Workbench {
   /// Compiles a kernel once in a process.
   const Compiled& compile(const KernelSource& source);
 
+  /// Null on a CPU, where the clock of one core says nothing of the others.
+  ClockWatch* clock();
+
   /// Pinning takes many times as long as a transfer, so large pinned memory that a case has dropped goes to
   /// the next, with whatever it holds.
   std::shared_ptr<Memory> allocate(size_t bytes, Place place);
@@ -70,6 +75,7 @@ class Workbench {
   Seconds context_time_;
   Store store_;
   std::map<std::string, Compiled> compiled_;
+  std::optional<ClockWatch> clock_;
   std::unique_ptr<Memory> staging_;
   size_t staging_bytes_ = 0;                               ///< Of each half.
   std::multimap<size_t, std::shared_ptr<Memory>> pinned_;  ///< By size.

@@ -1,9 +1,6 @@
 // math.gemm through CLBlast.
 
 #include <clblast_c.h>
-#include <fmt/format.h>
-
-#include <cmath>
 
 #include "core/library.hpp"
 #include "core/run.hpp"
@@ -21,29 +18,6 @@ void check_product(CLBlastStatusCode status) {
   check(status, "CLBlast's GEMM");
 }
 
-/// CLBlast's product is one command, and a watchdog resets the GPU if that runs too long: panfrost's after
-/// half a second, and those of desktops after two. Smaller products tell how long it would take.
-void require_short_enough(Run& run, size_t n, const std::function<void(size_t)>& multiply) {
-  const Seconds limit{run.device().unified_memory ? 0.4 : 1.6};
-  const auto time_of = [&](size_t side) {
-    const Stopwatch watch;
-    multiply(side);
-    run.backend().finish();
-    return watch.elapsed();
-  };
-  // A first call may compile. A small product leaves a large GPU idle, so the estimate falls as they grow.
-  for (size_t side = 128; side < n; side *= 2) {
-    const Seconds time = std::min(time_of(side), time_of(side));
-    const Seconds estimate = time * std::pow(static_cast<double>(n) / static_cast<double>(side), 3);
-    if (estimate <= limit) return;
-    Run::require(
-        8 * time <= limit && 2 * side < n,
-        fmt::format("CLBlast's one command would take about {:.1f} s, and a watchdog may reset this GPU "
-                    "after {:.1f}",
-                    estimate.count(), limit.count()));
-  }
-}
-
 template <class Gemm, class WorkspaceSize>
 Launch multiply_with(Run& run, Gemm* gemm, WorkspaceSize* workspace_size) {
   const auto n = run.axis<size_t>("n");
@@ -59,7 +33,7 @@ Launch multiply_with(Run& run, Gemm* gemm, WorkspaceSize* workspace_size) {
                        buffer("a"), 0, side, buffer("b"), 0, side, 0, buffer("c"), 0, side, &own_queue,
                        nullptr, workspace));
   };
-  if (run.device().watchdog) require_short_enough(run, n, [&](size_t side) { multiply(side, nullptr); });
+  require_short_product(run, "CLBlast", n, [&](size_t divisor) { multiply(n / divisor, nullptr); });
   run.scratch<uint8_t>("workspace", std::max<size_t>(bytes, 1));
   return [=](Queue&) { multiply(n, buffer("workspace")); };
 }

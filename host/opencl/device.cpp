@@ -361,8 +361,11 @@ class OpenClDevice final : public Device {
     cl_int code = CL_SUCCESS;
     cl::Program rebuilt(context_, {device_}, {{ptx.begin(), ptx.end()}}, nullptr, &code);
     if (code == CL_SUCCESS) code = rebuilt.build({device_});
-    if (code != CL_SUCCESS)
-      throw TargetRefused(fmt::format("the driver refuses PTX for sm_90a with {}", error_name(code)));
+    if (code != CL_SUCCESS) {
+      throw TargetRefused(
+          fmt::format("the driver refuses PTX for sm_90a with {}", error_name(code)),
+          rebuilt() != nullptr ? trimmed(rebuilt.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)) : "");
+    }
     return rebuilt;
   }
 

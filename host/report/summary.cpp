@@ -60,7 +60,7 @@ class Sheet {
       const Case row = row_of(result, results);
       if (!cells_.contains(row)) rows_.push_back(row);
       cells_[row][result.device] = &result;
-      if (is_on_cpu(result)) add_baseline(result);
+      if (is_on_cpu(result) && result.rounds.size() >= rounds_for_speed_up) add_baseline(result);
     }
     // Variants go under the first case of their problem.
     std::map<Case, size_t> first_of_problem;

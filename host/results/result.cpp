@@ -5,6 +5,7 @@
 
 #include "base/containers.hpp"
 #include "base/statistics.hpp"
+#include "base/text.hpp"
 
 namespace clgauge {
 
@@ -12,6 +13,11 @@ std::string_view to_string(Status status) { return status_names.at(static_cast<s
 
 bool is_failure(Status status) {
   return status != Status::ok && status != Status::unsupported && status != Status::not_run;
+}
+
+std::string parameters_text(const KernelParameters& parameters) {
+  return join(parameters, " ",
+              [](const auto& each) { return each.first + "=" + std::to_string(each.second); });
 }
 
 bool is_excused(const Result& result, const RunInfo& run) {
@@ -49,9 +55,34 @@ std::optional<double> Result::share_of_limit() const {
   return limit && *limit > 0 && speed() > 0 ? std::optional{speed() / *limit} : std::nullopt;
 }
 
+bool Result::exceeds_limit() const {
+  constexpr double measuring_error = 1.005;
+  // Where the clock is unknown, a card may well run above the advertised one, but not by this much.
+  constexpr double highest_boost = 1.25;
+  return value() && higher_is_better && std::ranges::any_of(rounds, [&](const Round& round) {
+           return round.limit ? round.value > measuring_error * *round.limit
+                              : limit && *limit > 0 && round.value > highest_boost * *limit;
+         });
+}
+
+std::optional<double> Result::value_with(const KernelParameters& parameters) const {
+  const auto tried = std::ranges::find(alternatives, parameters, &Alternative::kernel_parameters);
+  return tried != alternatives.end() ? std::optional{tried->value} : std::nullopt;
+}
+
 std::vector<std::string> Result::throttled() const {
+  constexpr double least_loss = 0.01;
   std::set<std::string> reasons;
-  for (const Round& round : rounds) reasons.insert(round.throttled_by.begin(), round.throttled_by.end());
+  std::vector<double> unthrottled;
+  for (const Round& round : rounds) {
+    reasons.insert(round.throttled_by.begin(), round.throttled_by.end());
+    if (round.throttled_by.empty()) unthrottled.push_back(round.value);
+  }
+  if (2 * unthrottled.size() > rounds.size()) return {};
+  if (!unthrottled.empty() && !rounds.front().sustained) {
+    const double ratio = median(round_values()) / median(unthrottled);
+    if ((higher_is_better ? ratio : 1 / ratio) > 1 - least_loss) return {};
+  }
   return {reasons.begin(), reasons.end()};
 }
 
@@ -70,7 +101,18 @@ void Result::add(Outcome outcome) {
   for (const auto& text : notes) outcome.note(text);
   for (const auto& cause : disturbed_by) outcome.mark_disturbed(cause);
   if (!outcome.memory) outcome.memory = memory;
+  if (outcome.alternatives.empty()) outcome.alternatives = alternatives;
+  if (outcome.code.empty()) outcome.code = code;
+  std::vector<double> limits;
+  for (const Round& round : outcome.rounds) {
+    if (round.limit) limits.push_back(*round.limit);
+  }
+  if (!limits.empty()) outcome.limit = median(limits);
   static_cast<Outcome&>(*this) = std::move(outcome);
+
+  constexpr std::string_view throttling_note = "throttled by ";
+  std::erase_if(notes, [&](const std::string& text) { return text.starts_with(throttling_note); });
+  for (const auto& reason : throttled()) note(std::string(throttling_note) + reason);
 }
 
 }  // namespace clgauge

@@ -21,6 +21,10 @@ constexpr std::array<std::string_view, 8> status_names{"ok",    "unsupported", "
 std::string_view to_string(Status status);
 bool is_failure(Status status);
 
+using KernelParameters = std::map<std::string, int64_t>;
+/// `GROUP=64 ROWS=8`.
+std::string parameters_text(const KernelParameters& parameters);
+
 /// The last quarter of the time for which `--sustain` held a case under load.
 struct Sustained {
   double value = 0;
@@ -36,11 +40,14 @@ struct Round {
   uint64_t batch = 1;           ///< Launches in a sample.
   uint64_t iterations = 0;      ///< A peak kernel's loop count; 0 for other kernels.
   std::string timer;            ///< `event` or `host`.
-  std::map<std::string, double> cold_start;  ///< Seconds for `context`, `compile`, `plan` and `first_launch`.
-  std::map<std::string, double> parts;       ///< Seconds for the steps of a launch that has several.
+  /// Seconds for `context`, `compile`, `plan`, `first_launch` and `reference`.
+  std::map<std::string, double> cold_start;
+  std::map<std::string, double> parts;  ///< Seconds for the steps of a launch that has several.
   std::map<std::string, double> telemetry;
   std::vector<std::string> throttled_by;
   std::optional<Sustained> sustained;
+  std::optional<double> clock_mhz;  ///< That the device really held.
+  std::optional<double> limit;      ///< What the hardware allows, unless that depends on an unknown clock.
 };
 
 struct Check {
@@ -61,6 +68,22 @@ struct KernelRecord {
   std::string name;
   std::string build_options;
   std::string source_hash;
+};
+
+/// A set of kernel parameters that the first round tried.
+struct Alternative {
+  KernelParameters kernel_parameters;
+  double value = 0;
+};
+
+/// What a driver made of a kernel, as far as it tells.
+struct KernelCode {
+  std::string name;
+  std::string binary_hash;  ///< Empty if there is no binary, or if two builds give different ones.
+  std::optional<uint64_t> binary_bytes;
+  std::optional<uint64_t> registers;
+  std::optional<uint64_t> private_bytes;
+  std::optional<uint64_t> local_bytes;
 };
 
 /// An element that differs. The values are text because JSON has no NaN, and no 64-bit integers.
@@ -95,23 +118,29 @@ struct Outcome {
   std::string message;
   /// It is `not_run` because no check could tell whether it is right. Running it again would not help.
   bool unchecked = false;
+  /// It is `unsupported` because one launch would take too long, and a smaller case takes its place.
+  bool too_slow = false;
   std::vector<Round> rounds;
   std::optional<Check> check;
   std::optional<Launches> launches;
   std::optional<MemoryCoverage> memory;  ///< Only of the memory test.
   bool disturbed = false;                ///< Something else was seen to use the device.
   std::vector<std::string> disturbed_by;
-  std::string instruction;      ///< Of the variant `intrinsic`: the vendor's instruction that it uses.
-  bool unproven = false;        ///< clgauge's use of that instruction has never been run on hardware.
-  std::optional<double> limit;  ///< The value that the hardware allows in theory.
+  std::string instruction;  ///< Of the variant `intrinsic`: the vendor's instruction that it uses.
+  bool unproven = false;    ///< clgauge's use of that instruction has never been run on hardware.
+  /// The value that the hardware allows in theory: the median of the rounds' limits, or else that at the
+  /// advertised clock.
+  std::optional<double> limit;
   std::optional<Value> answer;
   std::map<std::string, double> accuracy;  ///< Of an estimate: `exact`, `error` and `standard_error`.
-  std::map<std::string, int64_t> kernel_parameters;
+  KernelParameters kernel_parameters;
+  std::vector<Alternative> alternatives;  ///< The defaults come first. Empty if there was no choice.
   std::vector<KernelRecord> kernels;
+  std::vector<KernelCode> code;
   std::vector<std::string> notes;
   std::vector<std::string> omissions;  ///< As `RunInfo` has them.
   std::vector<Difference> differences;
-  std::string log;  ///< For a failure: what the compiler and the driver printed.
+  std::string log;  ///< For a failure or a refusal: what the compiler and the driver printed.
 
   /// Adds a note once.
   void note(const std::string& text);
@@ -164,7 +193,11 @@ struct Result : Outcome {
   double speed() const;
   std::optional<std::array<double, 2>> interval() const;
   std::optional<double> share_of_limit() const;
-  /// The reasons for which the device was throttled in any round.
+  /// Whether a round is faster than the hardware can be.
+  bool exceeds_limit() const;
+  /// What the first round measured with these kernel parameters, if it tried them.
+  std::optional<double> value_with(const KernelParameters& parameters) const;
+  /// The reasons for which the device was throttled, if that lowered the value.
   std::vector<std::string> throttled() const;
   /// Takes in a further round. The first one that is not `ok` decides the status.
   void add(Outcome outcome);
@@ -215,6 +248,9 @@ struct RunInfo {
   std::vector<std::string> omissions;
   std::vector<std::string> missing_cards;  ///< What the census of `check` found.
 };
+
+/// A speed-up is shown only over this many rounds of `cpu:0`, of which one may be twice as fast as the next.
+constexpr uint64_t rounds_for_speed_up = 3;
 
 /// Whether a result is a failure that may be clgauge's own, of a variant that the user did not ask for by
 /// name.

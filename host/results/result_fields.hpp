@@ -74,6 +74,22 @@ void fields(const auto& io, MaybeConst<Round> auto& round) {
   io.optional("telemetry", round.telemetry);
   io.optional("throttled_by", round.throttled_by);
   io.optional("sustained", round.sustained);
+  io.optional("clock_mhz", round.clock_mhz);
+  io.optional("limit", round.limit);
+}
+
+void fields(const auto& io, MaybeConst<Alternative> auto& alternative) {
+  io.required("kernel_parameters", alternative.kernel_parameters);
+  io.required("value", alternative.value);
+}
+
+void fields(const auto& io, MaybeConst<KernelCode> auto& code) {
+  io.required("name", code.name);
+  io.optional("binary_hash", code.binary_hash);
+  io.optional("binary_bytes", code.binary_bytes);
+  io.optional("registers", code.registers);
+  io.optional("private_bytes", code.private_bytes);
+  io.optional("local_bytes", code.local_bytes);
 }
 
 void fields(const auto& io, MaybeConst<Check> auto& check) {
@@ -142,6 +158,7 @@ void outcome_fields(const auto& io, auto& outcome) {
   io.required("status", outcome.status);
   io.optional("message", outcome.message);
   io.optional("unchecked", outcome.unchecked);
+  io.optional("too_slow", outcome.too_slow);
   io.optional("answer", outcome.answer);
   io.optional("accuracy", outcome.accuracy);
   io.optional("notes", outcome.notes);
@@ -153,7 +170,9 @@ void outcome_fields(const auto& io, auto& outcome) {
   io.optional("unproven", outcome.unproven);
   io.optional("limit", outcome.limit);
   io.optional("kernel_parameters", outcome.kernel_parameters);
+  io.optional("alternatives", outcome.alternatives);
   io.optional("kernels", outcome.kernels);
+  io.optional("code", outcome.code);
   io.optional("differences", outcome.differences);
   io.optional("log", outcome.log);
   io.optional("rounds", outcome.rounds);

@@ -139,8 +139,10 @@ void write_round(const JsonOut& out, const Result& result, const Round& round) {
   out.member("seconds").make_array();
   write_if_set(out, "parts", round.parts);
   write_if_set(out, "throttled_by", round.throttled_by);
+  write_if_set(out, "limit", round.limit);
   if (round.sustained) out.required("sustained", round.sustained);
   if (&round != &result.rounds.front()) return;
+  write_if_set(out, "clock_mhz", round.clock_mhz);
   write_if_set(out, "work", round.work);
   write_if_set(out, "bytes", round.bytes);
   write_if_set(out, "iterations", round.iterations);
@@ -163,6 +165,7 @@ void write_result(const JsonOut& out, const Result& result) {
   write_if_set(out, "accuracy", result.accuracy);
   write_if_set(out, "limit", result.limit);
   write_if_set(out, "unchecked", result.unchecked);
+  write_if_set(out, "too_slow", result.too_slow);
   write_if_set(out, "tuned", result.tuned);
   write_if_set(out, "intermittent", result.intermittent);
   write_if_set(out, "disturbed", result.disturbed);
@@ -172,6 +175,7 @@ void write_result(const JsonOut& out, const Result& result) {
   write_if_set(out, "unproven", result.unproven);
   write_if_set(out, "notes", result.notes);
   write_if_set(out, "kernel_parameters", result.kernel_parameters);
+  if (!result.alternatives.empty()) out.required("alternatives", result.alternatives);
   for (const KernelRecord& kernel : result.kernels) {
     out.member("kernels").item().required("source_hash", kernel.source_hash);
   }

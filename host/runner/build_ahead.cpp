@@ -31,7 +31,8 @@ Times build_some(const Target& target, const std::vector<std::vector<Job>>& lots
     for (const Job& job : lots[lot]) {
       const protocol::Reply reply = supervisor.ask(protocol::Build{job});
       if (reply.outcome.status != Status::ok) return times;
-      if (reply.compile_seconds) times[job.bench_case] = *reply.compile_seconds;
+      const bool is_alternative = job.chooses && !job.kernel_parameters.empty();
+      if (reply.compile_seconds && !is_alternative) times[job.bench_case] = *reply.compile_seconds;
     }
   }
   supervisor.close_worker();

@@ -3,10 +3,16 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <set>
 
+#include "analysis/headlines.hpp"
 #include "base/containers.hpp"
+#include "base/statistics.hpp"
+#include "results/device_match.hpp"
+#include "runner/plan/fit.hpp"
 #include "runner/plan/plan.hpp"
 #include "runner/plan/stages.hpp"
+#include "runner/tuning/alternatives.hpp"
 #include "runner/tuning/tuning.hpp"
 #include "runner/workers/drivers.hpp"
 
@@ -99,22 +105,52 @@ uint64_t Campaign::rounds_left(const Result& result) const {
 }
 
 bool Campaign::run_next_round() {
-  const auto is_due = [&](const Result& result) {
-    return rounds_left(result) > 0 && !waits_for_best(result.bench_case);
-  };
-  std::optional<size_t> earliest;
+  if (add_smaller_cases()) replan();
+  std::map<size_t, std::set<const Result*>> due_by_round;
   for (const Result& result : results_.results) {
-    if (is_due(result)) earliest = std::min(earliest.value_or(result.rounds.size()), result.rounds.size());
+    if (rounds_left(result) > 0 && !waits_for_best(result.bench_case))
+      due_by_round[result.rounds.size()].insert(&result);
   }
-  if (earliest) {
-    return run_where(
-        [&](const Result& result) { return is_due(result) && result.rounds.size() == earliest; });
+  if (due_by_round.empty()) {
+    if (!begin_next_stage(results_)) return false;
+    display_->next_stage(*this);
+    replan();
+    return true;
   }
-  if (!begin_next_stage(results_)) return false;
+  const std::set<const Result*>& due = due_by_round.begin()->second;
+  // Building all the kernels of a long run takes a while, and its first figures should not wait for that.
+  constexpr size_t many_cases = 40;
+  const auto is_early = [&](const Result& result) {
+    return due.contains(&result) && result.rounds.empty() && is_headline(result.bench_case);
+  };
+  if (options_.headlines_first && due.size() >= many_cases && run_where(is_early)) return true;
+  return run_where([&](const Result& result) { return due.contains(&result); });
+}
+
+void Campaign::replan() {
   results_ = with_reruns(catalogue(), std::move(results_), options_.rerun);
   writer_.invalidate();
   display_->replanned(*this);
-  return true;
+}
+
+std::optional<Case> Campaign::smaller_than(const Result& result) const {
+  const std::string& suite = results_.run.suite;
+  if (suite != "standard" && suite != "quick" && suite != "brief") return std::nullopt;
+  return halved(catalogue(), result.bench_case, parse_settings(results_.run.selection.settings));
+}
+
+bool Campaign::add_smaller_cases() {
+  std::vector<std::pair<std::string, Case>> lacking;
+  for (const Result& result : results_.results) {
+    const auto smaller = result.too_slow ? smaller_than(result) : std::nullopt;
+    const auto is_it = [&](const Result& other) {
+      return other.device == result.device && other.bench_case == smaller;
+    };
+    if (smaller && std::ranges::none_of(results_.results, is_it))
+      lacking.emplace_back(result.device, *smaller);
+  }
+  for (const auto& [device, bench_case] : lacking) enlist_case(catalogue(), results_, device, bench_case);
+  return !lacking.empty();
 }
 
 bool Campaign::run_further_round(const std::map<const Result*, uint64_t>& wanted) {
@@ -125,7 +161,9 @@ bool Campaign::run_further_round(const std::map<const Result*, uint64_t>& wanted
 }
 
 void Campaign::discard_rounds(const Result& disturbed) {
-  Outcome fresh{.kernel_parameters = disturbed.kernel_parameters, .kernels = disturbed.kernels};
+  Outcome fresh{.kernel_parameters = disturbed.kernel_parameters,
+                .alternatives = disturbed.alternatives,
+                .kernels = disturbed.kernels};
   for (const auto& cause : disturbed.disturbed_by) {
     fresh.note("measured again, as its first rounds met " + cause);
   }
@@ -175,16 +213,43 @@ bool Campaign::run_where(const std::function<bool(const Result&)>& wanted) {
   return ran;
 }
 
+const DeviceInfo& Campaign::device_of(const Result& result) const {
+  return *std::ranges::find(results_.devices, result.device, &DeviceInfo::id);
+}
+
+const Result* Campaign::led_by(const Result& result) const {
+  if (options_.leader == nullptr) return nullptr;
+  const Results& theirs = options_.leader->results();
+  const auto match =
+      match_devices(results_.devices, theirs.devices).at(&device_of(result) - results_.devices.data());
+  const auto found = std::ranges::find_if(theirs.results, [&](const Result& other) {
+    return match && other.device == theirs.devices[match->index].id && other.bench_case == result.bench_case;
+  });
+  return found != theirs.results.end() && !found->rounds.empty() ? &*found : nullptr;
+}
+
 Job Campaign::job_for(const Result& result) const {
+  // With five rounds, such a case would take a minute.
+  constexpr double longest_launch_seconds = 10;
+  const bool is_new = result.rounds.empty() && result.kernel_parameters.empty();
+  const Result* model = is_new ? led_by(result) : nullptr;
+  const Round earlier = result.rounds.empty() ? Round{} : result.rounds.back();
   const bool dumps = !options_.dump_dir.empty() && result.rounds.empty();
   return {.bench_case = result.bench_case,
           .seed = results_.run.seed,
           .round = result.rounds.size(),
           .rounds = planned_rounds(result),
           .earlier_launches = result.launches.value_or(Launches{}),
+          .earlier_iterations = earlier.iterations,
+          .earlier_launch_seconds = earlier.seconds.empty() ? 0 : median(earlier.seconds),
+          .longest_launch_seconds =
+              is_new && model == nullptr && smaller_than(result) ? longest_launch_seconds : 0,
           .sample_seconds = results_.run.sample_seconds,
           .sustain_seconds = results_.run.sustain_seconds,
-          .kernel_parameters = result.kernel_parameters,
+          .kernel_parameters = model != nullptr
+                                   ? choice_of(catalogue(), *model, options_.leader->device_of(*model))
+                                   : result.kernel_parameters,
+          .chooses = is_new && model == nullptr,
           .kernel_dir = results_.run.kernel_dir,
           .kernel_file = catalogue().of(result.bench_case).file(),
           .revision = result.revision,
@@ -194,11 +259,12 @@ Job Campaign::job_for(const Result& result) const {
 
 void Campaign::finished(const Result& result) {
   results_.run.duration_seconds = earlier_seconds_ + running_.elapsed().count();
+  if (result.rounds.size() <= 1 && !result.kernel_parameters.empty())
+    own(result).rerun = rerun_command(catalogue(), result, device_of(result), results_.run, options_.rerun);
   writer_.save(result, job_for(result));
   display_->finished(result);
   for (const std::string& omission : result.omissions) omit(omission);
-  // In some rounds an H100 reads up to 4% more than its highest reported clock allows.
-  if (result.share_of_limit() > 1.05) {
+  if (result.exceeds_limit()) {
     warn(results_.benchmarks.label(result.bench_case) + " on " + result.device +
          " is above the hardware's limit, so the timer, the driver or the limit is wrong");
   }

@@ -29,6 +29,7 @@ class Display : public Listener {
  public:
   /// The cases that are still to come have changed, and so have the addresses of all results.
   virtual void replanned(const Campaign& campaign) = 0;
+  virtual void next_stage(const Campaign& campaign) = 0;
   /// This many rounds of a case are to come, beyond the plan.
   virtual void expect(const Result& result, uint64_t rounds) = 0;
   virtual void say(const std::string& line) = 0;
@@ -42,6 +43,9 @@ class Campaign final : private Listener {
     std::filesystem::path dump_dir;
     Supervisor::Options supervising;
     RerunOptions rerun;
+    bool headlines_first = false;
+    /// The other side of `ab`, whose choices among alternatives this one follows.
+    const Campaign* leader = nullptr;
   };
 
   /// `targets` carry the ids that `results` knows them by. Writes the file, and removes the evidence of an
@@ -52,7 +56,8 @@ class Campaign final : private Listener {
   /// Rounds that the case still lacks.
   uint64_t rounds_left(const Result& result) const;
 
-  /// Runs the earliest round that is lacking, on each device in turn, or else begins a study's next stage.
+  /// Runs the earliest round that is lacking, on each device in turn, or else adds the cases that follow from
+  /// those that have run.
   /// Returns false if nothing was left.
   bool run_next_round();
   /// Runs a round, even beyond the plan, of each result that has not failed and has fewer than are wanted of
@@ -74,6 +79,14 @@ class Campaign final : private Listener {
   bool run_where(const std::function<bool(const Result&)>& wanted);
   Result& own(const Result& result) { return results_.results.at(&result - results_.results.data()); }
   Job job_for(const Result& result) const;
+  const DeviceInfo& device_of(const Result& result) const;
+  /// The leader's result for the same case and device, if it has run.
+  const Result* led_by(const Result& result) const;
+  /// What takes the place of a case that is too slow; nothing if the user has chosen its size.
+  std::optional<Case> smaller_than(const Result& result) const;
+  /// Returns false if none was lacking.
+  bool add_smaller_cases();
+  void replan();
   const Catalogue& catalogue() const { return *options_.supervising.catalogue; }
 
   void starting(const Result& result) override { display_->starting(result); }

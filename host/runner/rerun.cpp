@@ -10,7 +10,7 @@
 namespace clgauge {
 namespace {
 
-/// The kernel parameters that were taken over from a baseline, and are no longer the defaults.
+/// The kernel parameters that are not the defaults: those of an alternative, or of a baseline.
 std::string inherited_parameters(const Catalogue& catalogue, const Result& result, const DeviceInfo& device) {
   if (result.kernel_parameters.empty() || result.tuned) return "";
   std::string options;

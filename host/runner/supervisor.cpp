@@ -7,6 +7,7 @@
 #include "os/machine.hpp"
 #include "os/terminal.hpp"
 #include "runner/build_ahead.hpp"
+#include "runner/tuning/alternatives.hpp"
 #include "runner/workers/mpi_launcher.hpp"
 
 namespace clgauge {
@@ -54,21 +55,31 @@ void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, 
 
 std::map<Case, double> Supervisor::build_new_cases(const std::vector<Result*>& results,
                                                    const JobFor& job_for) {
+  if (device().type != "gpu" || lost_) return {};
   std::vector<Job> jobs;
   for (const Result* result : results) {
     const Variant* variant = options_.catalogue->variant_of(result->bench_case);
-    if (result->rounds.empty() && variant != nullptr && !variant->from_library)
-      jobs.push_back(job_for(*result));
+    if (!result->rounds.empty() || variant == nullptr || variant->from_library) continue;
+    Job job = jobs.emplace_back(job_for(*result));
+    for (const KernelParameters& changes : alternatives_of(*options_.catalogue, job, device())) {
+      job.kernel_parameters = changes;
+      jobs.push_back(job);
+    }
   }
   // Each worker needs a core to itself, and a few builds to make up for its start. CPU runtimes do most of
   // their compiling in the first launch.
   const size_t workers = std::min({os::core_count() / 2, jobs.size() / 4, size_t{8}});
-  if (workers < 2 || device().type != "gpu" || lost_) return {};
+  if (workers < 2) return {};
   return build_ahead(target_, jobs, workers, options_, [this] { listener_->tick(); });
 }
 
-void Supervisor::run_case(Result& result, const Job& job) {
-  const auto outcome = run_unsuspended(job);
+void Supervisor::run_case(Result& result, Job job) {
+  const auto alternatives = alternatives_of(*options_.catalogue, job, device());
+  const auto outcome =
+      alternatives.empty()
+          ? run_unsuspended(job)
+          : run_best_alternative(job, alternatives, result.higher_is_better,
+                                 [this](const Job& trial) { return run_unsuspended(trial); });
   if (!outcome) {
     result.status = Status::not_run;
     result.message = loss_;

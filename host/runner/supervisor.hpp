@@ -58,7 +58,7 @@ class Supervisor {
   /// Throws Interrupted if the user stops the run, or edits a kernel between its rounds.
   void run_round(std::vector<Result*> results, uint64_t shuffle_seed, const JobFor& job_for);
   /// Adds one round to a result, in the process that is open, or else in a new one.
-  void run_case(Result& result, const Job& job);
+  void run_case(Result& result, Job job);
   void close_worker(Seconds patience = Seconds{10});
 
  private:

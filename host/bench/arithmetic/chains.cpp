@@ -124,17 +124,24 @@ void one_form(Run& run) {
 
 template <void (*first)(Run&), void (*second)(Run&)>
 void faster_form(Run& run) {
-  (run.faster_of_two("FORM") == 1 ? first : second)(run);
+  const size_t form = run.parameter("FORM", 1);
+  Run::require(form <= 2, "FORM must be 1 or 2");
+  if (!run.device().is_cpu()) run.alternatives({{{"FORM", 2}}});
+  (form == 1 ? first : second)(run);
 }
 
 Registration peak(const std::string& id, const std::string& what, void (*body)(Run&),
                   const std::vector<Feature>& needs = {}) {
+  // A headline figure is the device's best form, and a CPU needs vectors as wide as its registers.
+  const Preset widths{id == "fp32.fma" ? "width=4,16" : id == "fp64.fma" ? "width=4,8" : ""};
   return Registration{{.id = id,
                        .summary = "Peak rate of " + what,
                        .unit = id.starts_with("int") ? units::gigaops : units::gigaflops,
                        .axes = {Axis::choice("width", {4, 1, 2, 8, 16})},
                        .variants = {{.name = "portable", .needs = needs}},
                        .has_reference = needs != std::vector{Feature::fp16},
+                       .quick = widths,
+                       .standard = widths,
                        .full = {"width=1,2,8,16"},
                        .body = body}};
 }

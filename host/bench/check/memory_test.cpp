@@ -283,7 +283,8 @@ Round MemoryTest::test_for(Seconds duration) {
   const os::SensorReading reading = watch.stop();
   const double seconds = busy.count() / static_cast<double>(coverage_.passes - passes_before);
   const auto bytes = static_cast<double>(coverage_.tested_bytes);
-  const auto reasons = believable_throttling(reading, workbench_->device().info());
+  const auto reasons =
+      believable_throttling(reading, static_cast<double>(workbench_->device().info().clock_mhz));
   return {.value = units::gigabytes.value(2 * bytes, seconds),
           .seconds = {seconds},
           .work = 2 * bytes,

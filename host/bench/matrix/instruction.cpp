@@ -1,5 +1,6 @@
 #include "bench/matrix/instruction.hpp"
 
+#include "base/containers.hpp"
 #include "base/text.hpp"
 #include "bench/register_file.hpp"
 
@@ -43,9 +44,28 @@ Instruction wgmma(const OperandType& type) {
       .name = "wgmma." + ptx_types(type), .lanes = 128, .m = 64, .n = 256, .k_words = 8, .accumulators = 128};
 }
 
-Found mma_sync(int architecture, const OperandType& type) {
+/// mma.sync takes fp8 from PTX 8.4 on.
+void require_fp8_assembler(const DeviceInfo& device) {
+  const auto is_older = [](const std::string& version, const std::vector<double>& needed) {
+    const auto numbers = mapped(
+        split(version, '.'), [](const std::string& part) { return real_of(parse_number(part).value_or(0)); });
+    return numbers.size() > 1 && numbers < needed;
+  };
+  constexpr std::string_view toolkit = "CUDA ";
+  if (device.platform.starts_with(toolkit)) {
+    Run::require(!is_older(device.platform.substr(toolkit.size()), {12, 4}),
+                 "mma.sync in fp8 needs CUDA 12.4 or later, and this is " + device.platform);
+  } else {
+    Run::require(!is_older(device.driver, {550}),
+                 "mma.sync in fp8 needs NVIDIA's driver 550 or later, and this is " + device.driver);
+  }
+}
+
+Found mma_sync(const DeviceInfo& device, const OperandType& type) {
+  const int architecture = nvidia_architecture(device);
   constexpr ByType<int> oldest_sm{.fp16 = 75, .bf16 = 80, .tf32 = 80, .fp64 = 80, .int8 = 75, .fp8 = 89};
   if (architecture < oldest_sm.of(type)) return std::nullopt;
+  if (type.id == ref_fp8) require_fp8_assembler(device);
   return Instruction{.name = "mma.sync." + ptx_types(type),
                      .lanes = 32,
                      .m = 16,
@@ -70,6 +90,8 @@ Found wmma(int rdna, const OperandType& type) {
                      .k_words = 4 * type.stored.bytes,
                      .accumulators = 64,
                      .defines = {{"WMMA", "1"}, {"RDNA", std::to_string(rdna)}, {"BUILTIN", builtin}},
+                     // RDNA 3 negates a term by complementing its bits: ROCm/rocm-systems, issue 12056.
+                     .cancels_exactly = rdna > 3 || type.id == ref_int8,
                      .proven = false};
 }
 
@@ -126,15 +148,14 @@ Found dpas(size_t lanes, const OperandType& type) {
 
 bool uses_sm_90a(Run& run) {
   if (nvidia_architecture(run.device()) != 90 || !run.bench_case().has("wgmma", "yes")) return false;
-  if (run.device().refuses_specific_target) run.note("the driver refused wgmma and TMA, which are faster");
+  if (run.device().refuses_specific_target) run.note("runs without wgmma and TMA, which are faster");
   return !run.device().refuses_specific_target;
 }
 
 Found vendors_instruction(Run& run, const OperandType& type) {
   const DeviceInfo& device = run.device();
-  const int nvidia = nvidia_architecture(device);
   if (type.id != ref_fp64 && uses_sm_90a(run)) return wgmma(type);
-  if (nvidia > 0) return mma_sync(nvidia, type);
+  if (nvidia_architecture(device) > 0) return mma_sync(device, type);
   const std::string amd = amd_architecture(device);
   // Drivers can be told to use wavefronts of 64, for which WMMA has another layout.
   if (amd.starts_with("gfx11") && device.simd_width == 32) return wmma(3, type);

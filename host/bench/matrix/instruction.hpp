@@ -13,7 +13,8 @@ struct Instruction {
   size_t k_words;       ///< The length of those rows.
   size_t accumulators;  ///< As many as a work-item has registers for, beside its operands.
   Defines defines;
-  bool proven = true;  ///< It has been seen to be right on hardware.
+  bool cancels_exactly = true;  ///< Products of opposite signs add up exactly, if their sum has room.
+  bool proven = true;           ///< It has been seen to be right on hardware.
 
   /// Hopper's warpgroups have kernels of their own.
   bool by_warpgroup() const { return lanes == 128; }

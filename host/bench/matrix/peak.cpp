@@ -29,6 +29,13 @@ Buffer<T> cancelling(Run& run, const std::string& name, size_t rows, size_t k, i
   });
 }
 
+/// For an instruction under which products do not cancel: positive numbers of so few digits that the longest
+/// loop's sums still fit in a float.
+template <class T>
+Buffer<T> positive(Run& run, const std::string& name, size_t rows, size_t k) {
+  return run.random<T>(name, {rows, k}, {.low = 1.0 / 8, .high = 1, .step = 1.0 / 8});
+}
+
 template <class T, class Acc>
 void repeat(Run& run, const OperandType& type) {
   const Instruction instruction = choose_instruction(run, type);
@@ -46,8 +53,12 @@ void repeat(Run& run, const OperandType& type) {
   const size_t group = tiling.group(instruction);
 
   const int digits = type.id == ref_fp8 ? 2 : 7;
-  const auto a = cancelling<T>(run, "a", tiling.tile_m, k, digits, 1);
-  const auto b = cancelling<T>(run, "b", tiling.tile_n, k, digits, -1);
+  const auto operand = [&](const std::string& name, size_t rows, int sign) {
+    return instruction.cancels_exactly ? cancelling<T>(run, name, rows, k, digits, sign)
+                                       : positive<T>(run, name, rows, k);
+  };
+  const auto a = operand("a", tiling.tile_m, 1);
+  const auto b = operand("b", tiling.tile_n, -1);
   const auto tiles = run.output<Acc>("tiles", {groups, tiling.tile_m, tiling.tile_n});
   const auto& kernel = run.kernel(instruction.by_warpgroup() ? "matrix/peak_wgmma.cl" : "matrix/peak.cl",
                                   "matrix_peak", instruction.defines);

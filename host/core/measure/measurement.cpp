@@ -1,18 +1,23 @@
 #include "core/measure/measurement.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/statistics.hpp"
 #include "core/measure/guards.hpp"
-#include "core/measure/load.hpp"
+#include "core/measure/settled_samples.hpp"
 #include "device/limits.hpp"
 #include "device/telemetry.hpp"
 
 namespace clgauge {
 namespace {
 
-constexpr Seconds peak_launch{0.012};
+/// A CPU runtime needs longer, for its threads take a while to start.
+Seconds peak_launch(const DeviceInfo& device) { return Seconds{device.is_cpu() ? 0.012 : 0.006}; }
+/// A round makes only one launch that is as slow as this.
+constexpr Seconds slow_launch{0.25};
 /// Display watchdogs end launches of a few seconds, and a desktop stutters long before that.
 constexpr Seconds longest_slice{0.08};
 /// Many times the cache of most GPUs. What drivers report is no guide: one says 4 MiB for 50 MB.
@@ -44,7 +49,7 @@ void Measurement::place_arrays() {
     array.place(array.allocated_bytes() < smallest_rotated_bytes ? 1 : copies);
     if (array.is_input() || array.is_output()) round_.bytes += static_cast<double>(array.spec().bytes());
   }
-  note_limit(copies * static_cast<size_t>(round_.bytes));
+  note_bound(copies * static_cast<size_t>(round_.bytes));
 }
 
 size_t Measurement::copies_to_place() {
@@ -57,7 +62,7 @@ size_t Measurement::copies_to_place() {
   return 1;
 }
 
-void Measurement::note_limit(size_t bytes_in_use) {
+void Measurement::note_bound(size_t bytes_in_use) {
   const auto& bound = declared_->bound;
   if (!bound || !timing_->is_on_device()) return;
   if (bound->peak == Peak::memory) {
@@ -65,9 +70,7 @@ void Measurement::note_limit(size_t bytes_in_use) {
     if (remark) outcome_.note(*remark);
     if (remark || bytes_in_use < cache_defeating_bytes / 4 * 3) return;
   }
-  if (const auto peak = peak_of(declared_->device, bound->peak)) {
-    outcome_.limit = declared_->unit().value(*peak * bound->work_each, 1);
-  }
+  bound_ = bound;
 }
 
 void Measurement::add_library(Seconds set_up) {
@@ -78,7 +81,7 @@ void Measurement::add_library(Seconds set_up) {
 }
 
 Outcome Measurement::time(const TimedWork& work) {
-  const auto launch = calibrated(work);
+  const auto [launch, foreseen, worked] = calibrated(work);
   timing_->warm_up(launch);
   workspace_->parts.clear();
 
@@ -96,25 +99,33 @@ Outcome Measurement::time(const TimedWork& work) {
   const auto load = load_of(declared_->job, *workbench_);
   const bool checks_all = audit_->needs_fresh_arrays() || load->checks_whole_burst(*audit_);
 
+  SettledSamples settled(*declared_, *workbench_, timing_->is_on_device(), worked);
   SensorWatch watch(workbench_->sensors);
-  std::vector<Sample> samples =
-      sample(checks_all ? audit_->fully_checked(steps) : audit_->spot_checked(steps),
-             Seconds{declared_->job.sample_seconds});
-  record_sensors(watch.stop());
+  std::vector<Sample> samples;
+  const auto time_last = [&] {
+    samples.push_back(audit_->time_last(timing_->steps(launch, work.remote, true)));
+    require_intact(*workspace_);
+  };
+  const Job& job = declared_->job;
+  const bool last_is_alone = job.sustain_seconds == 0 && job.sample_seconds > 0 &&
+                             foreseen > std::max(slow_launch, Seconds{job.sample_seconds});
+  if (last_is_alone) {
+    time_last();
+    settled.rest_after(samples.back());
+  } else {
+    samples =
+        sample(settled.with_rests(checks_all ? audit_->fully_checked(steps) : audit_->spot_checked(steps)),
+               Seconds{job.sample_seconds});
+  }
+  settled.record(round_, watch.stop());
   choose_timer(samples);
   record_speed(samples);
-
-  const Load::Burst burst{round_.batch, median(round_.seconds),
-                          audit_->counts().checked == audit_->counts().timed,
-                          [this](const Sample& sample) { return launch_seconds(sample); }};
-  if (const auto held = load->hold(audit_->fully_checked(steps), burst)) {
-    if (!held->note.empty()) outcome_.note(held->note);
-    record_sensors(held->reading);
-    record_sustained(held->launch_seconds);
+  if (!last_is_alone) {
+    hold_load(*load, steps, settled.full_mhz());
+    time_last();
+    record_speed(samples);
   }
-  samples.push_back(audit_->time_last(timing_->steps(launch, work.remote, true)));
-  require_intact(*workspace_);
-  record_speed(samples);
+  record_limit();
 
   for (const auto& cause : interference_ ? interference_() : std::vector<std::string>{})
     outcome_.mark_disturbed(cause);
@@ -123,8 +134,25 @@ Outcome Measurement::time(const TimedWork& work) {
   return outcome_;
 }
 
-/// Makes the first launch, splits the work into slices and sets the loop count. Returns one whole launch.
-std::function<void()> Measurement::calibrated(const TimedWork& work) {
+void Measurement::hold_load(const Load& load, const Audit::Steps& steps, double full_mhz) {
+  const Load::Burst burst{round_.batch, median(round_.seconds),
+                          audit_->counts().checked == audit_->counts().timed,
+                          [this](const Sample& sample) { return launch_seconds(sample); }};
+  const auto held = load.hold(audit_->fully_checked(steps), burst);
+  if (!held) return;
+  if (!held->note.empty()) outcome_.note(held->note);
+  round_.telemetry = held->reading.values;
+  for (const auto& reason : believable_throttling(held->reading, full_mhz))
+    add_once(round_.throttled_by, reason);
+  Sustained sustained{declared_->unit().value(round_.work, held->launch_seconds)};
+  if (const double* watts = find_in(round_.telemetry, "power_watts"); watts != nullptr && *watts > 0)
+    sustained.work_per_joule = round_.work / held->launch_seconds / *watts;
+  round_.sustained = sustained;
+}
+
+/// Makes the first launch, splits the work into slices and sets the loop count.
+Measurement::Calibrated Measurement::calibrated(const TimedWork& work) {
+  const Job& job = declared_->job;
   Device& device = workbench_->device();
   const size_t pieces = work.pieces;
   const auto launch_slice = [&work, &device, pieces](size_t first, size_t count) {
@@ -146,7 +174,28 @@ std::function<void()> Measurement::calibrated(const TimedWork& work) {
   require_intact(*workspace_);
   // The last piece may launch a further kernel, which a driver may only now compile.
   if (pieces > 1) round_.cold_start["first_launch"] += time_slice(pieces - 1, 1).count();
-  const size_t fitting = calibrate(pieces, longest_slice, [&](size_t count) { return time_slice(0, count); });
+  const Stopwatch working;
+  Seconds foreseen{job.earlier_launch_seconds};
+  size_t fitting = pieces;
+  if (foreseen == Seconds{0}) {
+    std::vector<double> estimates;
+    fitting = calibrate(pieces, longest_slice, [&](size_t count) {
+      const Seconds time = time_slice(0, count);
+      estimates.push_back(time.count() * static_cast<double>(pieces) / static_cast<double>(count));
+      return time;
+    });
+    // A small slice leaves a device partly idle, and any may be late.
+    if (!estimates.empty()) foreseen = Seconds{std::ranges::min(estimates)};
+  } else if (foreseen > longest_slice) {
+    fitting =
+        std::max<size_t>(static_cast<size_t>(static_cast<double>(pieces) * (longest_slice / foreseen)), 1);
+  }
+  if (job.longest_launch_seconds > 0 && foreseen.count() > job.longest_launch_seconds) {
+    throw TooSlow(
+        fmt::format("one launch would take about {:.0f} s, so a smaller case takes its place. To "
+                    "run it, give its size with --set",
+                    foreseen.count()));
+  }
   const size_t slice = divide_up(pieces, divide_up(pieces, fitting));
 
   if (auto& iterations = workspace_->iterations) {
@@ -154,15 +203,20 @@ std::function<void()> Measurement::calibrated(const TimedWork& work) {
       iterations->count = static_cast<uint32_t>(count);
       return time_slice(0, slice);
     };
+    // On a CPU, one busy moment would then shorten the launches of every round.
+    const bool inherits = job.earlier_iterations > 0 && !declared_->device.is_cpu();
     if (iterations->limit > 0) {
-      iterations->count = static_cast<uint32_t>(calibrate(iterations->limit, peak_launch, time_with));
+      iterations->count = static_cast<uint32_t>(
+          inherits ? std::min<uint64_t>(job.earlier_iterations, iterations->limit)
+                   : calibrate(iterations->limit, peak_launch(declared_->device), time_with));
     }
     round_.iterations = iterations->count;
   }
   round_.work = declared_->work * static_cast<double>(std::max<uint64_t>(round_.iterations, 1));
-  return [=] {
+  const auto whole = [=] {
     for (size_t first = 0; first < pieces; first += slice) launch_slice(first, slice);
   };
+  return {whole, foreseen, working.elapsed()};
 }
 
 void Measurement::choose_timer(const std::vector<Sample>& samples) {
@@ -186,21 +240,14 @@ void Measurement::record_speed(const std::vector<Sample>& samples) {
   for (const auto& [name, seconds] : workspace_->parts) round_.parts[name] = median(seconds);
 }
 
-void Measurement::record_sensors(const os::SensorReading& reading) {
-  round_.telemetry = reading.values;
-  for (const auto& reason : believable_throttling(reading, declared_->device)) {
-    add_once(round_.throttled_by, reason);
-    outcome_.note("throttled by " + reason);
-  }
-}
-
-void Measurement::record_sustained(double seconds) {
-  Sustained sustained{declared_->unit().value(round_.work, seconds)};
-  const auto power = round_.telemetry.find("power_watts");
-  if (power != round_.telemetry.end() && power->second > 0) {
-    sustained.work_per_joule = round_.work / seconds / power->second;
-  }
-  round_.sustained = sustained;
+void Measurement::record_limit() {
+  if (!bound_) return;
+  const auto value_of = [&](std::optional<double> peak) {
+    return peak ? std::optional{declared_->unit().value(*peak * bound_->work_each, 1)} : std::nullopt;
+  };
+  if (round_.clock_mhz || bound_->peak == Peak::memory)
+    round_.limit = value_of(peak_at(declared_->device, bound_->peak, round_.clock_mhz.value_or(0)));
+  outcome_.limit = round_.limit ? round_.limit : value_of(peak_of(declared_->device, bound_->peak));
 }
 
 }  // namespace clgauge

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/measure/load.hpp"
 #include "core/measure/timing.hpp"
 
 namespace clgauge {
@@ -25,14 +26,20 @@ class Measurement {
   const Audit& audit() const { return *audit_; }
 
  private:
+  struct Calibrated {
+    std::function<void()> launch;  ///< A whole one.
+    Seconds foreseen;              ///< Its time; 0 if that is not known yet.
+    Seconds worked;                ///< To find that out.
+  };
+
   size_t copies_to_place();
-  void note_limit(size_t bytes_in_use);
-  std::function<void()> calibrated(const TimedWork& work);
+  void note_bound(size_t bytes_in_use);
+  Calibrated calibrated(const TimedWork& work);
+  void hold_load(const Load& load, const Audit::Steps& steps, double full_mhz);
   void choose_timer(const std::vector<Sample>& samples);
   double launch_seconds(const Sample& sample) const;
   void record_speed(const std::vector<Sample>& samples);
-  void record_sensors(const os::SensorReading& reading);
-  void record_sustained(double seconds);
+  void record_limit();
 
   const Declaration* declared_;
   Workspace* workspace_;
@@ -40,6 +47,7 @@ class Measurement {
   std::unique_ptr<Timing> timing_;
   Interference interference_;
   std::unique_ptr<Audit> audit_;
+  std::optional<Declaration::Bound> bound_;  ///< If it holds for these arrays and this timing.
   Round round_;
   Outcome outcome_;
 };

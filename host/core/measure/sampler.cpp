@@ -13,7 +13,6 @@ namespace {
 constexpr double shortest_sample_seconds = 0.005;
 constexpr Seconds longest_overhead{0.045};
 constexpr size_t most_samples = 100;
-constexpr size_t samples_to_judge = 5;
 /// The standard error of the median, as a share of it, at which sampling stops.
 constexpr double steady_error = 0.002;
 constexpr double warm_up_share = 0.1;
@@ -26,9 +25,16 @@ constexpr double highest_timer_ratio = 1.015;
 constexpr double lowest_best_ratio = 0.985;
 constexpr double longest_waking_seconds = 200e-6;
 
+bool is_steady(const std::vector<Sample>& samples, double Sample::* clock) {
+  const std::vector<double> seconds = mapped(samples, clock);
+  if (seconds.size() < 3 || !std::ranges::all_of(seconds, [](double time) { return time > 0; })) return false;
+  // The deviation of so few says little, so they must all agree.
+  const auto [least, most] = std::ranges::minmax(seconds);
+  return (seconds.size() < 5 ? most - least : median_error(seconds)) <= steady_error * median(seconds);
+}
+
 bool is_steady(const std::vector<Sample>& samples) {
-  const std::vector<double> seconds = mapped(samples, &Sample::host_seconds);
-  return seconds.size() >= samples_to_judge && median_error(seconds) <= steady_error * median(seconds);
+  return is_steady(samples, &Sample::host_seconds) || is_steady(samples, &Sample::event_seconds);
 }
 
 /// What the host's clock counts beyond the device's when there is nothing to time.

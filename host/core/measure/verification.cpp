@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "base/content_hash.hpp"
+#include "base/text.hpp"
 #include "core/measure/dump.hpp"
 #include "device/host_memory.hpp"
 
@@ -175,12 +178,58 @@ struct Verification {
                                     : message + ". In the last, " + last.message());
   }
 
-  double run() {
-    expected = make_expected();
-    OutputCheck last(output.spec().name, output.spec().type, tolerance, expected->bytes());
-    output.compare(last);
-    outcome.check = {last.worst_error(), tolerance.limit,
+  /// A large output's reference takes longer than its launches. If the rounds have the same inputs, it need
+  /// not judge the same bytes twice.
+  bool is_worth_remembering() const {
+    constexpr size_t large_bytes = 1 << 20;
+    return output.spec().bytes() >= large_bytes && !reference.partial && !output.expected &&
+           !declared.outputs_vary && !workspace.iterations && !declared.runs_users_code;
+  }
+
+  std::string key_of(const ContentHash& contents) const {
+    return fmt::format("accepted {} {} {} {} {}", declared.job.bench_case.file_name(declared.device.name),
+                       declared.problem_key(output.spec().name), tolerance.limit, contents.text(),
+                       fmt::join(declared.kernel_parameters | std::views::values, " "));
+  }
+
+  /// The worst error, if every checked launch wrote what the reference has accepted in an earlier round.
+  std::optional<double> accepted_before() const {
+    const OutputLog* log = audit.log_of(output);
+    if (declared.job.round == 0 || !is_worth_remembering() || log == nullptr || log->versions().size() != 1 ||
+        log->unlisted() > 0 || !audit.found_planted_error()) {
+      return std::nullopt;
+    }
+    ContentHash contents;
+    output.read([&](auto piece) { contents.add(piece); });
+    OutputCheck guards(output.spec().name, output.spec().type, tolerance, {});
+    output.compare_guards(guards);
+    const auto kept = guards.passed() ? workbench.store().find(key_of(contents)) : std::nullopt;
+    const auto worst_error = kept ? parse_number(*kept) : std::nullopt;
+    return worst_error ? std::optional{real_of(*worst_error)} : std::nullopt;
+  }
+
+  void record_check(double worst_error) const {
+    outcome.check = {worst_error, tolerance.limit,
                      declared.job.bench_case.variant == "reference" && !reference.tuned};
+  }
+
+  double run() {
+    if (const auto worst_error = accepted_before()) {
+      record_check(*worst_error);
+      return *worst_error;
+    }
+    const Stopwatch making;
+    expected = make_expected();
+    outcome.rounds.at(0).cold_start["reference"] += making.elapsed().count();
+    OutputCheck last(output.spec().name, output.spec().type, tolerance, expected->bytes());
+    const bool remembers = is_worth_remembering() && declared.job.round + 1 < declared.job.rounds;
+    ContentHash contents;
+    output.read([&](auto piece) {
+      last.add(piece);
+      if (remembers) contents.add(piece);
+    });
+    output.compare_guards(last);
+    record_check(last.worst_error());
     dump_arrays(last.passed());
 
     // Truncation errors add up where rounding errors cancel, so only exact checks can accuse such a device.
@@ -199,6 +248,7 @@ struct Verification {
           "the device's digest of an output missed a bit that was flipped on purpose, so the timed "
           "launches cannot be checked");
     }
+    if (remembers) workbench.store().put(key_of(contents), fmt::format("{}", last.worst_error()));
     return last.worst_error();
   }
 };

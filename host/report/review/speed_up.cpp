@@ -30,6 +30,7 @@ void SpeedUps::add(const DeviceRun& device_run, const DeviceRun& cpu) {
     if (!device_run.is_main_or_failed(row)) continue;
     const Result* theirs = cpu.fastest(row);
     const auto failure = failed_on_cpu.find({cpu.benchmarks.problem_of(row.bench_case), row.revision});
+    if (theirs != nullptr && theirs->rounds.size() < rounds_for_speed_up) continue;
     if (theirs == nullptr && failure == failed_on_cpu.end()) continue;
     SpeedRatio& ratio = ratios[row.field()];
     if (failure != failed_on_cpu.end()) in_doubt.insert(row.field());

@@ -22,23 +22,30 @@ bool is_too_large(const Catalogue& catalogue, const Case& bench_case, const Devi
   return false;
 }
 
-/// Halves the largest of the problem's sizes until the case fits.
-std::optional<Case> shrunk(const Catalogue& catalogue, Case bench_case, const DeviceInfo& device,
+std::optional<Case> shrunk(const Catalogue& catalogue, const Case& bench_case, const DeviceInfo& device,
                            const Settings& settings) {
-  const auto size_on = [&](const Axis& axis) {
-    return axis.range ? std::get<int64_t>(bench_case.params.at(axis.name)) : 0;
-  };
-  do {
-    const Axis& axis = *std::ranges::max_element(catalogue.of(bench_case).axes, {}, size_on);
-    if (!axis.range || settings.contains(axis.name)) return std::nullopt;
-    const int64_t half = size_on(axis) / 2 / axis.range->multiple * axis.range->multiple;
-    if (half == 0 || !axis.accepts(half)) return std::nullopt;
-    bench_case.params.at(axis.name) = half;
-  } while (is_too_large(catalogue, bench_case, device));
-  return obstacle_to(catalogue, bench_case, device) ? std::nullopt : std::optional(bench_case);
+  auto smaller = halved(catalogue, bench_case, settings);
+  while (smaller && is_too_large(catalogue, *smaller, device))
+    smaller = halved(catalogue, *smaller, settings);
+  return smaller && !obstacle_to(catalogue, *smaller, device) ? smaller : std::nullopt;
 }
 
 }  // namespace
+
+std::optional<Case> halved(const Catalogue& catalogue, Case bench_case, const Settings& settings) {
+  const Benchmark& benchmark = catalogue.of(bench_case);
+  if (benchmark.axes.empty() || benchmark.is_users() || bench_case.params.contains(input_param))
+    return std::nullopt;
+  const auto size_on = [&](const Axis& axis) {
+    return axis.range ? std::get<int64_t>(bench_case.params.at(axis.name)) : 0;
+  };
+  const Axis& axis = *std::ranges::max_element(benchmark.axes, {}, size_on);
+  if (!axis.range || settings.contains(axis.name)) return std::nullopt;
+  const int64_t half = size_on(axis) / 2 / axis.range->multiple * axis.range->multiple;
+  if (half == 0 || !axis.accepts(half)) return std::nullopt;
+  bench_case.params.at(axis.name) = half;
+  return bench_case;
+}
 
 std::optional<std::string> obstacle_to(const Catalogue& catalogue, const Case& bench_case,
                                        const DeviceInfo& device) {

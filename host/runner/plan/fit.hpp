@@ -15,6 +15,10 @@ namespace clgauge {
 std::optional<std::string> obstacle_to(const Catalogue& catalogue, const Case& bench_case,
                                        const DeviceInfo& device);
 
+/// The case with the largest of its problem's sizes halved. Nothing if the user has set that size, or given
+/// the data.
+std::optional<Case> halved(const Catalogue& catalogue, Case bench_case, const Settings& settings);
+
 /// Adds a smaller case after each problem of `quick` or `standard` that is too large for the device, so that
 /// its benchmark still has a value. A size that the user has set is left alone.
 std::vector<Case> with_smaller_cases(const Catalogue& catalogue, const std::vector<Case>& cases,

@@ -99,6 +99,10 @@ Suite load_suite(const std::string& name_or_path) {
       suite.entries.push_back(read_entry(entry));
     });
     if (suite.entries.empty()) root.at("cases").reject("must not be empty");
+    const auto is_quick = [](const Suite::Entry& entry) { return entry.preset == "quick"; };
+    if (!root.find("kind") && suite.kind == SuiteKind::standard &&
+        std::ranges::all_of(suite.entries, is_quick))
+      suite.kind = SuiteKind::quick;
   });
   return suite;
 }

@@ -33,7 +33,7 @@ void enlist_like(const Catalogue& catalogue, Results& results, const Target& tar
   uint64_t rounds = rounds_for(target.info, options, Suite{}.rounds);
   if (own != nullptr && model.run.rounds.contains(own->id)) {
     const uint64_t models = std::clamp<uint64_t>(model.run.rounds.at(own->id), 1, most_rounds);
-    const bool was_named = !own->is_host() || models > 1;
+    const bool was_named = !own->is_host() || is_named(*own, model.run.device_selectors);
     rounds = was_named || is_named(target.info, options.devices) ? options.rounds.value_or(models) : 1;
   }
   const size_t first = results.results.size();

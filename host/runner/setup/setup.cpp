@@ -64,9 +64,9 @@ Catalogue catalogue_for(RunOptions& options, const RunInfo* earlier) {
 }
 
 uint64_t rounds_for(const DeviceInfo& device, const RunOptions& options, uint64_t default_rounds) {
-  return device.is_host() && !is_named(device, options.devices)
-             ? 1
-             : options.rounds.value_or(options.sustain > Seconds{0} ? 1 : default_rounds);
+  const uint64_t rounds = options.rounds.value_or(options.sustain > Seconds{0} ? 1 : default_rounds);
+  if (!device.is_host() || is_named(device, options.devices)) return rounds;
+  return rounds >= rounds_for_speed_up && !options.baseline ? rounds_for_speed_up : 1;
 }
 
 Discovery discover_for(const std::vector<std::string>& selectors, const RunOptions& options,

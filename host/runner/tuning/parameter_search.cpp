@@ -24,11 +24,10 @@ std::vector<Move> moves_among(const KernelParameters& parameters) {
 
 }  // namespace
 
-KernelParameters search_parameters(const std::function<Trial(const KernelParameters&)>& attempt,
+KernelParameters search_parameters(KernelParameters best_changes, Trial best,
+                                   const std::function<Trial(const KernelParameters&)>& attempt,
                                    const std::function<bool()>& has_time) {
-  KernelParameters best_changes;
-  Trial best = attempt(best_changes);
-  if (best.speed == 0) return {};
+  if (best.speed == 0) return best_changes;
   std::set<KernelParameters> tried{best.all};
   const auto gains = [&](const Move& move) {
     KernelParameters changes = best_changes;

@@ -13,8 +13,10 @@ struct Trial {
 };
 
 /// Doubles and halves one parameter at a time, and then two at a time, for as long as that gains and
-/// `has_time` allows. Returns the changes that gave the fastest trial, which are none if the defaults did.
-KernelParameters search_parameters(const std::function<Trial(const KernelParameters& changes)>& attempt,
+/// `has_time` allows. It begins with `best_changes`, which gave `best`, and returns those of the fastest
+/// trial.
+KernelParameters search_parameters(KernelParameters best_changes, Trial best,
+                                   const std::function<Trial(const KernelParameters& changes)>& attempt,
                                    const std::function<bool()>& has_time);
 
 }  // namespace clgauge

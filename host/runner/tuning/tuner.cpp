@@ -1,6 +1,7 @@
 #include "runner/tuning/tuner.hpp"
 
 #include "analysis/verdict.hpp"
+#include "runner/tuning/alternatives.hpp"
 
 namespace clgauge {
 
@@ -10,11 +11,11 @@ using MeasureWith = std::function<Result(const KernelParameters& changes)>;
 
 /// The fastest of many trials was partly lucky, so it meets the defaults again, in fresh processes.
 std::optional<double> confirmed_gain(Supervisor& supervisor, const MeasureWith& measure,
-                                     const KernelParameters& changes) {
+                                     const KernelParameters& start, const KernelParameters& changes) {
   std::array<std::vector<double>, 2> speeds;
   for (size_t round = 0; round < recommended_rounds; ++round) {
     for (const size_t side : {round % 2, 1 - round % 2}) {
-      speeds.at(side).push_back(measure(side == 0 ? KernelParameters{} : changes).speed());
+      speeds.at(side).push_back(measure(side == 0 ? start : changes).speed());
       if (speeds.at(side).back() == 0) return std::nullopt;
     }
     supervisor.close_worker();
@@ -27,29 +28,34 @@ std::optional<double> confirmed_gain(Supervisor& supervisor, const MeasureWith& 
 
 }  // namespace
 
-TunedCase tune_case(Supervisor& supervisor, const RunInfo& run, const Result& blank, Seconds budget) {
-  const auto measure = [&](const KernelParameters& changes) {
+TunedCase tune_case(const Catalogue& catalogue, Supervisor& supervisor, const RunInfo& run,
+                    const Result& blank, Seconds budget) {
+  const auto run_round = [&](const KernelParameters& changes, bool chooses) {
     Result result = blank;
     supervisor.run_case(result, {.bench_case = blank.bench_case,
                                  .seed = run.seed,
                                  .sample_seconds = run.sample_seconds,
                                  .kernel_parameters = changes,
+                                 .chooses = chooses,
                                  .kernel_dir = run.kernel_dir});
     return result;
   };
-  TunedCase finding;
+  TunedCase finding{.untuned = run_round({}, true), .trials = 1};
+  const auto measure = [&](const KernelParameters& changes) { return run_round(changes, false); };
+  const KernelParameters start = choice_of(catalogue, finding.untuned, supervisor.device());
   const Stopwatch searching;
   const KernelParameters changes = search_parameters(
+      start, {finding.untuned.speed(), finding.untuned.kernel_parameters},
       [&](const KernelParameters& some) {
         const Result result = measure(some);
-        if (finding.trials++ == 0) finding.untuned = result;
+        ++finding.trials;
         return Trial{result.speed(), result.kernel_parameters};
       },
       [&] { return searching.elapsed() < budget && !supervisor.lost(); });
   supervisor.close_worker();
 
-  if (finding.untuned.status != Status::ok || changes.empty()) return finding;
-  if (const auto gain = confirmed_gain(supervisor, measure, changes))
+  if (changes == start) return finding;
+  if (const auto gain = confirmed_gain(supervisor, measure, start, changes))
     finding.winner = {blank.bench_case, blank.revision, changes, *gain};
   return finding;
 }

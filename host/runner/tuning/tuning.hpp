@@ -10,8 +10,6 @@
 
 namespace clgauge {
 
-using KernelParameters = std::map<std::string, int64_t>;
-
 /// A tuning file: the kernel parameters that beat the defaults.
 struct Tuning {
   struct Winner {

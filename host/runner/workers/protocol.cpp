@@ -10,6 +10,9 @@ void fields(const auto& io, MaybeConst<Job> auto& job) {
   io.required("round", job.round);
   io.required("rounds", job.rounds);
   io.required("earlier_launches", job.earlier_launches);
+  io.required("earlier_iterations", job.earlier_iterations);
+  io.required("earlier_launch_seconds", job.earlier_launch_seconds);
+  io.required("longest_launch_seconds", job.longest_launch_seconds);
   io.required("sample_seconds", job.sample_seconds);
   io.required("sustain_seconds", job.sustain_seconds);
   io.required("soaks", job.soaks);

@@ -1,0 +1,57 @@
+#include "core/measure/settled_samples.hpp"
+
+#include <algorithm>
+
+#include "base/containers.hpp"
+#include "base/statistics.hpp"
+#include "device/telemetry.hpp"
+
+namespace clgauge {
+
+SettledSamples::SettledSamples(const Declaration& declared, Workbench& workbench, bool is_on_device,
+                               Seconds worked)
+    : device_(&declared.device), patience_(std::min(10 * declared.job.sample_seconds, 2.0)) {
+  const bool matters = is_on_device && declared.benchmark.bound_by == BoundBy::device;
+  if (matters && declared.job.sample_seconds > 0 && !declared.job.soaks) clock_ = workbench.clock();
+  if (clock_ != nullptr) before_.push_back(clock_->settle(worked, patience_).settled);
+}
+
+void SettledSamples::rest_after(const Sample& sample) {
+  // Only the search for a batch's size makes shorter ones.
+  constexpr double shortest_seconds = 0.001;
+  if (clock_ == nullptr || sample.host_seconds < shortest_seconds) return;
+  const auto [at_once, settled] = clock_->settle(Seconds{sample.host_seconds}, patience_);
+  after_.push_back(at_once);
+  before_.push_back(settled);
+}
+
+Batches SettledSamples::with_rests(Batches batches) {
+  batches.time = [this, time = batches.time](size_t launches) {
+    const Sample sample = time(launches);
+    rest_after(sample);
+    return sample;
+  };
+  return batches;
+}
+
+double SettledSamples::full_mhz() const {
+  const auto seen = clock_ != nullptr ? clock_->mhz(clock_->highest_speed()) : std::nullopt;
+  return std::max(seen.value_or(0), static_cast<double>(device_->clock_mhz));
+}
+
+void SettledSamples::record(Round& round, os::SensorReading reading) const {
+  round.telemetry = reading.values;
+  if (clock_ != nullptr) {
+    if (const double* sensor = find_in(reading.values, "clock_mhz")) clock_->calibrate(*sensor);
+    const double before = median(before_);
+    const double after = after_.empty() ? before : median(after_);
+    // No probe can run during a sample, so the limit takes the higher clock, and throttling the lower.
+    round.clock_mhz = clock_->mhz(std::max(before, after));
+    if (const auto lower = clock_->mhz(std::min(before, after))) reading.values["clock_mhz"] = *lower;
+    const bool fell = after < before * (throttled_clock_share - 2 * clock_->tolerance());
+    if (fell && reading.throttled_by.empty()) reading.throttled_by = {"a falling clock"};
+  }
+  for (const auto& reason : believable_throttling(reading, full_mhz())) add_once(round.throttled_by, reason);
+}
+
+}  // namespace clgauge

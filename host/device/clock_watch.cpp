@@ -1,0 +1,123 @@
+#include "device/clock_watch.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/statistics.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr double probe_seconds = 0.001;
+constexpr uint32_t most_steps = 1 << 15;
+/// One of them may be late.
+constexpr size_t probes_per_reading = 3;
+/// Less than one step of NVIDIA's clocks.
+constexpr double least_tolerance = 0.005;
+/// A power controller looks back about this far, so a longer rest would not help the next launch.
+constexpr Seconds longest_rest{0.025};
+/// A card that every sample takes to its power cap must not make the run last for ever.
+constexpr double most_waiting_share = 0.25;
+/// An idle card's clock has risen once it has not changed for this long.
+constexpr Seconds steady_span{0.02};
+constexpr Seconds longest_rise{0.5};
+
+}  // namespace
+
+KernelSource ClockWatch::probe_for(const DeviceInfo& device) {
+  return KernelFiles{}.source(device.backend, "harness/clock_probe.cl", "clock_probe", {});
+}
+
+ClockWatch::ClockWatch(Device& device, const Program& program)
+    : device_(&device),
+      program_(&program),
+      state_(device.allocate(2 * sizeof(uint32_t), Place::device)),
+      tolerance_(least_tolerance) {
+  fit_steps();
+  wait_until_steady();
+  fit_steps();
+
+  std::vector<double> speeds(8);
+  std::ranges::generate(speeds, [&] { return speed_of_one(); });
+  settled_speed_ = highest_speed_ = median(speeds);
+  tolerance_ = std::max(least_tolerance, 3 * robust_deviation(speeds) / settled_speed_);
+
+  std::array<uint32_t, 2> state{};
+  device.download(0, {reinterpret_cast<std::byte*>(state.data()), sizeof state, Place::pageable}, *state_, 0);
+  device.finish();
+  cycles_per_step_ = static_cast<double>(state[1]) / steps_;
+  counts_cycles_ = cycles_per_step_ > 0;
+}
+
+double ClockWatch::seconds_of(uint32_t steps) {
+  const Stopwatch host;
+  const auto event = device_->time([&] {
+    device_->launch(0, *program_, NdRange::of_groups({1, 1}, {1, 1}),
+                    std::array{Argument{.memory = state_.get()}, Argument::word(steps)});
+  });
+  const Seconds on_host = host.elapsed();
+  by_events_ &= event && *event > Seconds{0} && *event < 1.01 * on_host;
+  return (event && by_events_ ? *event : on_host).count();
+}
+
+void ClockWatch::fit_steps() {
+  const auto shortest_of = [&](uint32_t steps) {
+    return std::min({seconds_of(steps), seconds_of(steps), seconds_of(steps)});
+  };
+  overhead_seconds_ = shortest_of(0);
+  while (steps_ < most_steps) {
+    const double growth = probe_seconds / shortest_of(steps_);
+    if (growth < 1.25) break;
+    steps_ = std::min(static_cast<uint32_t>(steps_ * std::min(growth, 16.0)), most_steps);
+  }
+}
+
+double ClockWatch::speed_of_one() {
+  const double seconds = seconds_of(steps_);
+  return steps_ / std::max(seconds - overhead_seconds_, seconds / 2);
+}
+
+double ClockWatch::probe() {
+  latest_.push_back(speed_of_one());
+  if (latest_.size() > probes_per_reading) latest_.pop_front();
+  return median({latest_.begin(), latest_.end()});
+}
+
+void ClockWatch::wait_until_steady() {
+  const Stopwatch rising;
+  Stopwatch steady;
+  for (double level = probe(); steady.elapsed() < steady_span && rising.elapsed() < longest_rise;) {
+    const double speed = probe();
+    if (speed <= level * (1 + tolerance_)) continue;
+    level = speed;
+    steady = {};
+  }
+}
+
+ClockWatch::Speeds ClockWatch::settle(Seconds worked, Seconds patience) {
+  const Stopwatch resting;
+  double speed = 0;
+  for (size_t i = 0; i < probes_per_reading; ++i) speed = probe();
+  const double at_once = speed;
+  while (resting.elapsed() < std::min(worked, longest_rest)) speed = probe();
+
+  const Stopwatch waiting;
+  const Seconds allowed = std::min(patience, patience + most_waiting_share * age_.elapsed() - waited_);
+  while (!is_near(speed, settled_speed_) && waiting.elapsed() < allowed) speed = probe();
+  waited_ += waiting.elapsed();
+  if (!is_near(speed, settled_speed_)) settled_speed_ = speed;
+  highest_speed_ = std::max(highest_speed_, settled_speed_);
+  return {at_once, speed};
+}
+
+void ClockWatch::calibrate(double sensor_mhz) {
+  // A sensor that averages still counts the time for which the card was idle, and so can only read too low.
+  if (counts_cycles_ || 2 * sensor_mhz < static_cast<double>(device_->info().clock_mhz)) return;
+  cycles_per_step_ = std::max(cycles_per_step_, 1e6 * sensor_mhz / highest_speed_);
+}
+
+std::optional<double> ClockWatch::mhz(double speed) const {
+  return cycles_per_step_ > 0 ? std::optional{speed * cycles_per_step_ / 1e6} : std::nullopt;
+}
+
+}  // namespace clgauge
