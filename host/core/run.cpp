@@ -43,8 +43,11 @@ size_t Run::parameter(const std::string& name, size_t default_value) {
   return value;
 }
 
-void Run::alternatives(const std::vector<KernelParameters>& sets) {
-  std::ranges::copy(sets, std::back_inserter(draft().alternatives));
+void Run::alternatives(const std::vector<std::string>& names, const Rows& rows) {
+  for (const auto& row : rows) {
+    KernelParameters& parameters = draft().alternatives.emplace_back();
+    for (size_t i = 0; i < names.size(); ++i) parameters[names[i]] = static_cast<int64_t>(row.at(i));
+  }
 }
 
 size_t Run::group_size(size_t wanted) {

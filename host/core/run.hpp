@@ -110,9 +110,11 @@ class Run {
   /// Declares a kernel parameter, and returns `default_value` unless the run replaces it.
   /// Kernels that are declared afterwards get it as a macro.
   size_t parameter(const std::string& name, size_t default_value);
-  /// Lists other kernel parameters, which suit other architectures. The first round tries each set in place
-  /// of the defaults, and keeps one that is clearly faster. One that the device cannot take is passed over.
-  void alternatives(const std::vector<KernelParameters>& sets);
+  using Rows = std::vector<std::vector<size_t>>;
+  /// Lists values of kernel parameters that suit other architectures, with a row for each alternative. The
+  /// first round tries them, and keeps one that is clearly faster than the defaults. One that the device
+  /// cannot take is passed over.
+  void alternatives(const std::vector<std::string>& names, const Rows& rows);
   /// The parameter GROUP: `wanted`, or else the largest power of two that the device takes.
   size_t group_size(size_t wanted = 256);
   /// The parameter SIDE: that of the largest square work-group up to 16 x 16, as a power of two.

@@ -76,6 +76,9 @@ void measure_decode(Run& run, const Attention& its) {
   constexpr size_t lanes_bytes = ref_gqa_group_size * sizeof(float);
   const size_t group = run.group_size(device.is_cpu() || device.local_memory_bytes < 16 << 10 ? team : 128);
   const size_t unroll = run.parameter("UNROLL", has_large_register_file(device) ? 4 : 1);
+  run.alternatives({"GROUP", "UNROLL"}, run.device().is_cpu()
+                                            ? Run::Rows{{16, 8}, {32, 4}}
+                                            : Run::Rows{{128, 4}, {256, 2}, {64, 8}, {64, 1}});
   Run::require(group % team == 0, "GROUP must be a multiple of 16");
   require_at_most("UNROLL", unroll, team);
   require_private_memory("GROUP and UNROLL", group * (64 + 16 * unroll) * lanes_bytes);

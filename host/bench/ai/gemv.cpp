@@ -31,6 +31,9 @@ void multiply(Run& run, unsigned bits) {
   const size_t group = run.group_size(std::min<size_t>(std::bit_ceil(vectors), device.is_cpu() ? 8 : 128));
   // The fewer bits a weight has, the more it costs beside them to convert x.
   const size_t per_group = run.parameter("ROWS", device.is_cpu() ? 4 : 16 / bits);
+  run.alternatives({"GROUP", "ROWS"}, run.device().is_cpu()
+                                          ? Run::Rows{{4, 8}, {8, 16}}
+                                          : Run::Rows{{128, 16 / bits}, {64, 32 / bits}, {256, 2}, {32, 4}});
   require_at_most("ROWS", per_group, 32);
   require_private_memory("GROUP and ROWS", group * (256 + 32 * per_group));
   run.require_local(per_group * (group + 8) * sizeof(float));

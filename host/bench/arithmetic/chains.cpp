@@ -126,7 +126,7 @@ template <void (*first)(Run&), void (*second)(Run&)>
 void faster_form(Run& run) {
   const size_t form = run.parameter("FORM", 1);
   Run::require(form <= 2, "FORM must be 1 or 2");
-  if (!run.device().is_cpu()) run.alternatives({{{"FORM", 2}}});
+  if (!run.device().is_cpu()) run.alternatives({"FORM"}, {{2}});
   (form == 1 ? first : second)(run);
 }
 

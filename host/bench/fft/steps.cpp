@@ -25,6 +25,10 @@ FftTuning declare_tuning(Run& run, const FftProblem& fft) {
   tuning.local_words = device.local_memory_bytes / number_bytes;
 
   tuning.points = run.parameter("POINTS", many_registers ? 16 : 8);
+  run.alternatives({"POINTS", "GROUP", "LARGEST_GROUP"},
+                   run.device().is_cpu()
+                       ? Run::Rows{{8, 64, 64}, {16, 128, 128}}
+                       : Run::Rows{{16, 128, 768}, {8, 256, 1024}, {16, 64, 256}, {8, 64, 256}});
   Run::require(tuning.points >= 2 && tuning.points <= 16, "POINTS must be from 2 to 16");
   // Beside one butterfly of 16, that leaves room for two of 10 or three of 7.
   tuning.most_points = run.parameter("MOST_POINTS", tuning.points * 4 / 3);

@@ -28,6 +28,9 @@ void convolve(Run& run) {
   const bool many_registers = has_large_register_file(run.device());
   const size_t columns = run.parameter("COLUMNS", many_registers ? 2 : 1);
   const size_t rows = run.parameter("ROWS", many_registers ? 8 : 4);
+  run.alternatives({"GROUP", "COLUMNS", "ROWS"}, run.device().is_cpu()
+                                                     ? Run::Rows{{32, 4, 16}, {16, 8, 8}}
+                                                     : Run::Rows{{128, 2, 8}, {64, 4, 4}, {256, 1, 4}});
   require_at_most("COLUMNS x ROWS", columns * rows, 256);
   require_private_memory("GROUP, COLUMNS and ROWS", group * columns * rows * 4 * sizeof(float));
   Defines defines = picture.defines();

@@ -36,6 +36,9 @@ Tiling declare_tiling(Run& run, const Source& picture) {
   }
   columns = run.parameter("COLUMNS", columns);
   bands = run.parameter("BANDS", bands);
+  run.alternatives({"COLUMNS", "BANDS", "ROWS"}, run.device().is_cpu()
+                                                     ? Run::Rows{{32, 1, 8}, {64, 1, 8}}
+                                                     : Run::Rows{{128, 1, 8}, {64, 2, 8}, {64, 4, 4}});
   Run::require(columns > halo, "COLUMNS must be at least " + std::to_string(ref_patch));
   require_at_most("ROWS", rows, 64);
   require_group_size(run, "COLUMNS x BANDS", columns * bands);

@@ -10,83 +10,48 @@
 namespace clgauge {
 namespace {
 
-// Rough costs on a GPU, which only rank the defaults. The unit is one multiply-add of a compute unit.
-constexpr double local_read_cost = 1;        ///< Of an element, from local memory to a register.
-constexpr double fetch_cost = 8;             ///< Of an element, from global to local memory.
-constexpr double partial_element_cost = 32;  ///< To global memory and back.
-constexpr double launch_cost = 5e5;
-/// The prologue and the epilogue take as long as this many steps of k.
-constexpr double steps_to_start_and_end = 48;
-/// A group takes this much longer when no other on its compute unit hides its waiting.
-constexpr double lone_group_delay = 0.1;
-/// A split must be estimated to gain this much, since the estimates are no more exact.
-constexpr double least_gain = 0.03;
-constexpr size_t most_default_partials = 16;
-
-/// Estimates the time of a product with one tiling.
-class Estimate {
- public:
-  Estimate(const DeviceInfo& device, const GemmTiling& tiling, size_t element_bytes, size_t n)
-      : tiling_(tiling),
-        n_(n),
-        units_(device.compute_units),
-        resident_(resident_groups(tiling, element_bytes)) {}
-
-  /// With less than a full wave of whole tiles, a device may give one compute unit two of them, and another
-  /// only partials.
-  size_t default_wave() const { return resident_; }
+/// A product's tiles on a device's compute units.
+struct Waves {
+  GemmTiling tiling;
+  size_t n;
+  size_t units;
 
   GemmSplitK split(size_t wave, size_t partials_per_tile) const {
-    const size_t tiles = tiling_.tiles(n_);
-    const size_t split_tiles = partials_per_tile > 1 ? tiles % (wave * units_) : 0;
+    const size_t tiles = tiling.tiles(n);
+    const size_t split_tiles = partials_per_tile > 1 ? tiles % (wave * units) : 0;
     return {.whole_tiles = tiles - split_tiles,
             .split_tiles = split_tiles,
             .partials_per_tile = partials_per_tile};
   }
 
-  size_t fastest_split(size_t wave) const {
-    const size_t most = std::min(most_default_partials, divide_up(n_, tiling_.tile_k));
+  /// The steps of k that the busiest compute unit makes.
+  size_t longest_queue(size_t wave, size_t partials_per_tile) const {
+    // Starting a partial, storing it and adding it to the others take about as long as this many.
+    constexpr size_t steps_for_partial = 96;
+    const GemmSplitK tiles = split(wave, partials_per_tile);
+    return divide_up(tiles.whole_tiles, units) * n +
+           divide_up(tiles.partials(), units) * (divide_up(n, partials_per_tile) + steps_for_partial);
+  }
+
+  size_t evenest_split(size_t wave) const {
+    const size_t most = std::min<size_t>(16, divide_up(n, tiling.tile_k));
     return std::ranges::min(std::views::iota(size_t{1}, most + 1), {},
-                            [&](size_t partials) { return cost(split(wave, partials)); });
+                            [&](size_t partials) { return longest_queue(wave, partials); });
   }
 
-  double least_cost() const { return cost(split(default_wave(), fastest_split(default_wave()))); }
-
- private:
-  /// How many groups a compute unit runs at once, if their accumulators take half of a large register file.
-  static size_t resident_groups(const GemmTiling& tiling, size_t element_bytes) {
-    return std::clamp<size_t>((128 << 10) / (tiling.tile_elements() * element_bytes), 1, 4);
+  /// The share of the device's time that goes into the product itself.
+  double efficiency(size_t wave) const {
+    return static_cast<double>(n * n * n) /
+           static_cast<double>(units * longest_queue(wave, evenest_split(wave)) * tiling.tile_elements());
   }
-
-  /// Of one group that makes a tile, or one of its `partials`.
-  double group_cost(size_t partials) const {
-    const double step =
-        static_cast<double>(tiling_.tile_elements()) +
-        local_read_cost * static_cast<double>(tiling_.group() * (tiling_.item_m + tiling_.item_n)) +
-        fetch_cost * static_cast<double>(tiling_.tile_m + tiling_.tile_n);
-    return step * (static_cast<double>(divide_up(n_, partials)) + steps_to_start_and_end);
-  }
-
-  /// Of the busiest compute unit.
-  double cost(const GemmSplitK& split) const {
-    const size_t tiles = divide_up(split.whole_tiles, units_);
-    const size_t partials = divide_up(split.partials(), units_);
-    const double of_tiles = static_cast<double>(tiles) * group_cost(1);
-    if (partials == 0) return of_tiles + (tiles % resident_ == 1 ? lone_group_delay * group_cost(1) : 0);
-
-    const double of_partial = group_cost(split.partials_per_tile);
-    const double of_partials =
-        static_cast<double>(partials) *
-        (of_partial + partial_element_cost * static_cast<double>(tiling_.tile_elements()));
-    const double delay = (tiles + partials) % resident_ == 1 ? lone_group_delay * of_partial : 0;
-    return (of_tiles + of_partials + delay + launch_cost) * (1 + least_gain);
-  }
-
-  GemmTiling tiling_;
-  size_t n_;
-  size_t units_;
-  size_t resident_;
 };
+
+/// How many groups a compute unit runs at once, if their accumulators take half of a large register file.
+/// With less than a full wave of whole tiles, a device may give one unit two of them, and another only
+/// partials.
+size_t usual_wave(const GemmTiling& tiling, size_t element_bytes) {
+  return std::clamp<size_t>((128 << 10) / (tiling.tile_elements() * element_bytes), 1, 4);
+}
 
 GemmTiling shrunk_to_fit(GemmTiling tiling, const DeviceInfo& device, size_t element_bytes) {
   const auto fits_locally = [&] { return tiling.local_bytes(element_bytes) <= device.local_memory_bytes; };
@@ -97,24 +62,30 @@ GemmTiling shrunk_to_fit(GemmTiling tiling, const DeviceInfo& device, size_t ele
   return tiling;
 }
 
-/// The largest comes first. Large blocks read less from local memory; small tiles waste less at the edges,
-/// and give more compute units work.
+/// The default for large products comes first. Large blocks read less from local memory, but need more
+/// registers; small tiles waste less at the edges, and give more compute units work.
 std::vector<GemmTiling> tilings_for(const DeviceInfo& device, size_t element_bytes) {
+  const size_t lanes = 16 / element_bytes;  // Of a 128-bit vector.
   if (device.is_cpu()) {
     return {{.tile_m = 64,
              .tile_n = 64,
              .tile_k = 32,
-             .item_m = 32 / element_bytes,
-             .item_n = 64 / element_bytes,
-             .width = 32 / element_bytes}};
+             .item_m = 2 * lanes,
+             .item_n = 4 * lanes,
+             .width = 2 * lanes},
+            {.tile_m = 64,
+             .tile_n = 64,
+             .tile_k = 16,
+             .item_m = 4 * lanes,
+             .item_n = 4 * lanes,
+             .width = 4 * lanes},
+            {.tile_m = 64, .tile_n = 64, .tile_k = 32, .item_m = lanes, .item_n = 4 * lanes, .width = lanes}};
   }
   if (!has_large_register_file(device)) {
-    return {{.tile_m = 64,
-             .tile_n = 64,
-             .tile_k = 32 / element_bytes,
-             .item_m = 4,
-             .item_n = 4,
-             .width = 16 / element_bytes}};
+    return {{.tile_m = 64, .tile_n = 64, .tile_k = 2 * lanes, .item_m = 4, .item_n = 4, .width = lanes},
+            {.tile_m = 64, .tile_n = 64, .tile_k = 2 * lanes, .item_m = 8, .item_n = 4, .width = lanes},
+            {.tile_m = 32, .tile_n = 32, .tile_k = 2 * lanes, .item_m = 4, .item_n = 4, .width = lanes},
+            {.tile_m = 128, .tile_n = 64, .tile_k = 2 * lanes, .item_m = 8, .item_n = 8, .width = lanes}};
   }
   if (element_bytes == 8) {
     return {{.tile_m = 128, .tile_n = 128, .tile_k = 8, .item_m = 8, .item_n = 8, .width = 2},
@@ -123,19 +94,29 @@ std::vector<GemmTiling> tilings_for(const DeviceInfo& device, size_t element_byt
   }
   return {{.tile_m = 128, .tile_n = 128, .tile_k = 8, .item_m = 16, .item_n = 8, .width = 4},
           {.tile_m = 64, .tile_n = 64, .tile_k = 16, .item_m = 8, .item_n = 4, .width = 4},
-          {.tile_m = 32, .tile_n = 64, .tile_k = 16, .item_m = 4, .item_n = 4, .width = 4}};
+          {.tile_m = 32, .tile_n = 64, .tile_k = 16, .item_m = 4, .item_n = 4, .width = 4},
+          {.tile_m = 128, .tile_n = 128, .tile_k = 8, .item_m = 8, .item_n = 8, .width = 4}};
 }
 
-GemmTiling default_tiling(const Run& run, size_t element_bytes) {
-  const auto n = run.axis<size_t>("n");
-  std::vector<GemmTiling> tilings = tilings_for(run.device(), element_bytes);
-  for (GemmTiling& tiling : tilings) tiling = shrunk_to_fit(tiling, run.device(), element_bytes);
+/// Lists the tilings as alternatives, and returns the first that keeps the device busy.
+GemmTiling default_tiling(Run& run, size_t element_bytes) {
+  const DeviceInfo& device = run.device();
+  std::vector<GemmTiling> tilings = tilings_for(device, element_bytes);
+  for (GemmTiling& tiling : tilings) {
+    tiling = shrunk_to_fit(tiling, device, element_bytes);
+    const auto [tile_m, tile_n, tile_k, item_m, item_n, width] = tiling;
+    run.alternatives({"TILE_M", "TILE_N", "TILE_K", "ITEM_M", "ITEM_N", "WIDTH"},
+                     {{tile_m, tile_n, tile_k, item_m, item_n, width}});
+  }
   // A setting must mean the same tiling at every size.
   for (const char* name : {"TILE_M", "TILE_N", "TILE_K", "ITEM_M", "ITEM_N", "WIDTH", "PATCH", "A_STEP"}) {
     if (run.bench_case().params.contains(name)) return tilings.front();
   }
-  return std::ranges::min(tilings, {}, [&](const GemmTiling& tiling) {
-    return Estimate(run.device(), tiling, element_bytes, n).least_cost();
+  if (!has_large_register_file(device)) return tilings.front();
+  constexpr double busy_enough = 0.75;
+  return std::ranges::max(tilings, {}, [&](const GemmTiling& tiling) {
+    const Waves waves{tiling, run.axis<size_t>("n"), device.compute_units};
+    return std::min(waves.efficiency(usual_wave(tiling, element_bytes)), busy_enough);
   });
 }
 
@@ -185,11 +166,12 @@ GemmTiling declare_gemm_tiling(Run& run, size_t element_bytes) {
 
 GemmSplitK declare_gemm_split_k(Run& run, const GemmTiling& tiling, size_t element_bytes) {
   const auto n = run.axis<size_t>("n");
-  const Estimate estimate(run.device(), tiling, element_bytes, n);
-  const size_t wave = run.parameter("WAVE", estimate.default_wave());
-  const size_t partials = run.parameter("SPLIT", run.device().is_cpu() ? 1 : estimate.fastest_split(wave));
+  const Waves waves{tiling, n, run.device().compute_units};
+  const size_t wave = run.parameter("WAVE", usual_wave(tiling, element_bytes));
+  const size_t partials = run.parameter("SPLIT", run.device().is_cpu() ? 1 : waves.evenest_split(wave));
+  run.alternatives({"SPLIT"}, {{1}});
   require_at_most("SPLIT", partials, divide_up(n, tiling.tile_k));
-  return estimate.split(wave, partials);
+  return waves.split(wave, partials);
 }
 
 }  // namespace clgauge

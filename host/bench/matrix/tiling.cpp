@@ -34,9 +34,33 @@ MatrixTiling default_tiling(const DeviceInfo& device, const Instruction& instruc
   return tiling;
 }
 
+/// A GPU may have registers for more accumulators or fewer, or want more work-groups on a compute unit. A CPU
+/// wants large blocks for few items.
+void list_alternatives(Run& run, const Instruction& instruction, const TilingNeeds& needs) {
+  const auto scaled = [&](size_t tile_divisor, double accumulators) {
+    TilingNeeds other = needs;
+    other.tile_m /= tile_divisor;
+    other.tile_n /= needs.fixed_n ? 1 : tile_divisor;
+    other.accumulators = static_cast<size_t>(static_cast<double>(needs.accumulators) * accumulators);
+    return default_tiling(run.device(), instruction, other);
+  };
+  std::vector<MatrixTiling> tilings{scaled(1, 1), scaled(2, 1), scaled(1, 0.5), scaled(1, 2)};
+  if (run.device().is_cpu()) {
+    const size_t widest = std::min<size_t>(needs.tile_n, 64);
+    tilings = {{.tile_m = 32, .tile_n = widest, .part_m = 16, .part_n = 32},
+               {.tile_m = widest, .tile_n = widest, .part_m = 32, .part_n = widest},
+               {.tile_m = 16, .tile_n = widest, .part_m = 16, .part_n = 16}};
+  }
+  std::vector<std::string> names{"TILE_M", "PART_M", "PART_N"};
+  if (!needs.fixed_n) names.emplace_back("TILE_N");
+  for (const auto& [tile_m, tile_n, part_m, part_n] : tilings)
+    run.alternatives(names, {{tile_m, part_m, part_n, tile_n}});
+}
+
 }  // namespace
 
 MatrixTiling declare_tiling(Run& run, const Instruction& instruction, const TilingNeeds& needs) {
+  list_alternatives(run, instruction, needs);
   const MatrixTiling defaults = default_tiling(run.device(), instruction, needs);
   const MatrixTiling tiling{run.parameter("TILE_M", defaults.tile_m),
                             needs.fixed_n ? needs.tile_n : run.parameter("TILE_N", defaults.tile_n),
