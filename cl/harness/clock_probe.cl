@@ -3,7 +3,7 @@
 
 #if defined(__NV_CL_C_VERSION) || defined(__CUDACC_RTC__)
 // Naming `chain` keeps the reading in its place, before or after the chain.
-#define READ_CYCLES(cycles, chain) __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(cycles), "+r"(chain))
+#define READ_CYCLES(cycles, chain) asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles), "+r"(chain))
 #else
 #define READ_CYCLES(cycles, chain) cycles = 0
 #endif

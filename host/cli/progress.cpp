@@ -71,16 +71,16 @@ double Progress::seconds_left() const {
   for (const auto& [result, task] : tasks_) {
     if (task.seconds > 0) known.push_back(task.seconds);
   }
-  const double mean = whole_.elapsed().count() / static_cast<double>(done_);
-  const double usual = known.empty() ? mean : median(known);
+  const double so_far = whole_.elapsed().count() / static_cast<double>(done_);
+  const double usual = known.empty() ? so_far : mean(known);
   // The first cases also pay for starting the driver.
-  const double first = std::min(mean, 3 * usual);
+  const double first = std::min(so_far, 3 * usual);
   double seconds = 0;
   for (const auto& [result, task] : tasks_) {
     seconds += static_cast<double>(task.rounds_left) * (task.seconds > 0 ? task.seconds : usual);
     if (task.seconds == 0 && task.rounds_left > 0) seconds += first - usual;
   }
-  return std::max(seconds - std::min(current_time_.elapsed().count(), mean), 0.0);
+  return std::max(seconds - std::min(current_time_.elapsed().count(), so_far), 0.0);
 }
 
 void Progress::starting(const Result& result) {
@@ -91,7 +91,7 @@ void Progress::starting(const Result& result) {
   const std::string round = fmt::format("round {}", result.rounds.size() + 1);
   const bool begins_round =
       std::exchange(current_round_, round) != round && !result.rounds.empty() && done_ > 0;
-  constexpr size_t enough_to_tell = 6;
+  constexpr size_t enough_to_tell = 8;
   const bool can_first_tell = done_ == enough_to_tell && rounds_left() > 10 * enough_to_tell;
   if (screen_.columns == 0 && (begins_round || can_first_tell)) {
     say(fmt::format("{}, about {} left", round, clock_text(seconds_left())));

@@ -38,7 +38,11 @@ void Array::place(size_t copies) {
     }
     copies_.push_back(with_guards(workbench_->allocate(allocated_bytes(), spec_.place)));
     if (!is_input() || guard_bytes_ > 0) poison();
-    if (is_input()) workbench_->write(*copies_.back().whole, guard_bytes_, contents());
+    if (is_input() && active_ > 0 && spec_.place == Place::device) {
+      workbench_->device().copy(0, *copies_.back().whole, *copies_.front().whole, allocated_bytes());
+    } else if (is_input()) {
+      workbench_->write(*copies_.back().whole, guard_bytes_, contents());
+    }
   }
   active_ = 0;
 }

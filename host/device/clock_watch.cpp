@@ -12,8 +12,8 @@ constexpr double probe_seconds = 0.001;
 constexpr uint32_t most_steps = 1 << 15;
 /// One of them may be late.
 constexpr size_t probes_per_reading = 3;
-/// Less than one step of NVIDIA's clocks.
-constexpr double least_tolerance = 0.005;
+/// An H100 stays one step of its clock, 0.75%, above or below the usual one for many seconds.
+constexpr double least_tolerance = 0.01;
 /// A power controller looks back about this far, so a longer rest would not help the next launch.
 constexpr Seconds longest_rest{0.025};
 /// A card that every sample takes to its power cap must not make the run last for ever.
@@ -64,12 +64,15 @@ void ClockWatch::fit_steps() {
   const auto shortest_of = [&](uint32_t steps) {
     return std::min({seconds_of(steps), seconds_of(steps), seconds_of(steps)});
   };
-  overhead_seconds_ = shortest_of(0);
   while (steps_ < most_steps) {
     const double growth = probe_seconds / shortest_of(steps_);
     if (growth < 1.25) break;
     steps_ = std::min(static_cast<uint32_t>(steps_ * std::min(growth, 16.0)), most_steps);
   }
+  // An empty launch takes longer than the overhead, since the device then waits for the second marker.
+  const uint32_t few = steps_ / 8;
+  const double of_few = shortest_of(few);
+  overhead_seconds_ = std::max(of_few - (shortest_of(steps_) - of_few) * few / (steps_ - few), 0.0);
 }
 
 double ClockWatch::speed_of_one() {

@@ -249,7 +249,8 @@ Job Campaign::job_for(const Result& result) const {
           .kernel_parameters = model != nullptr
                                    ? choice_of(catalogue(), *model, options_.leader->device_of(*model))
                                    : result.kernel_parameters,
-          .chooses = is_new && model == nullptr,
+          // The host's noise would decide.
+          .chooses = is_new && model == nullptr && result.bound_by == BoundBy::device,
           .kernel_dir = results_.run.kernel_dir,
           .kernel_file = catalogue().of(result.bench_case).file(),
           .revision = result.revision,

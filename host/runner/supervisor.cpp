@@ -55,6 +55,7 @@ void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, 
 
 std::map<Case, double> Supervisor::build_new_cases(const std::vector<Result*>& results,
                                                    const JobFor& job_for) {
+  // CPU runtimes do most of their compiling in the first launch.
   if (device().type != "gpu" || lost_) return {};
   std::vector<Job> jobs;
   for (const Result* result : results) {
@@ -66,9 +67,9 @@ std::map<Case, double> Supervisor::build_new_cases(const std::vector<Result*>& r
       jobs.push_back(job);
     }
   }
-  // Each worker needs a core to itself, and a few builds to make up for its start. CPU runtimes do most of
-  // their compiling in the first launch.
-  const size_t workers = std::min({os::core_count() / 2, jobs.size() / 4, size_t{8}});
+  // Each worker needs a core, room for a context, and a few builds to make up for its start.
+  const size_t workers =
+      std::min({os::core_count(), device().memory_bytes >> 30, jobs.size() / 4, size_t{16}});
   if (workers < 2) return {};
   return build_ahead(target_, jobs, workers, options_, [this] { listener_->tick(); });
 }
