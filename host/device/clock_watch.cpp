@@ -61,18 +61,20 @@ double ClockWatch::seconds_of(uint32_t steps) {
 }
 
 void ClockWatch::fit_steps() {
-  const auto shortest_of = [&](uint32_t steps) {
-    return std::min({seconds_of(steps), seconds_of(steps), seconds_of(steps)});
+  const auto usual_seconds = [&](uint32_t steps, size_t launches) {
+    std::vector<double> seconds(launches);
+    std::ranges::generate(seconds, [&] { return seconds_of(steps); });
+    return median(seconds);
   };
   while (steps_ < most_steps) {
-    const double growth = probe_seconds / shortest_of(steps_);
+    const double growth = probe_seconds / usual_seconds(steps_, probes_per_reading);
     if (growth < 1.25) break;
     steps_ = std::min(static_cast<uint32_t>(steps_ * std::min(growth, 16.0)), most_steps);
   }
   // An empty launch takes longer than the overhead, since the device then waits for the second marker.
   const uint32_t few = steps_ / 8;
-  const double of_few = shortest_of(few);
-  overhead_seconds_ = std::max(of_few - (shortest_of(steps_) - of_few) * few / (steps_ - few), 0.0);
+  const double of_few = usual_seconds(few, 15);
+  overhead_seconds_ = std::max(of_few - (usual_seconds(steps_, 5) - of_few) * few / (steps_ - few), 0.0);
 }
 
 double ClockWatch::speed_of_one() {
@@ -97,12 +99,12 @@ void ClockWatch::wait_until_steady() {
   }
 }
 
-ClockWatch::Speeds ClockWatch::settle(Seconds worked, Seconds patience) {
+ClockWatch::Speeds ClockWatch::settle(Seconds rest, Seconds patience) {
   const Stopwatch resting;
   double speed = 0;
   for (size_t i = 0; i < probes_per_reading; ++i) speed = probe();
   const double at_once = speed;
-  while (resting.elapsed() < std::min(worked, longest_rest)) speed = probe();
+  while (resting.elapsed() < std::min(rest, longest_rest)) speed = probe();
 
   const Stopwatch waiting;
   const Seconds allowed = std::min(patience, patience + most_waiting_share * age_.elapsed() - waited_);

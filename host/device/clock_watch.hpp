@@ -23,9 +23,9 @@ class ClockWatch {
   ClockWatch(Device& device, const Program& program);
   static KernelSource probe_for(const DeviceInfo& device);
 
-  /// Runs the probe for as long as the device has just `worked`, so that it stays below its power cap, and
-  /// then until the clock is back. A clock that stays elsewhere for `patience` counts as settled there.
-  Speeds settle(Seconds worked, Seconds patience);
+  /// Runs the probe for the time of a `rest`, which keeps the device below its power cap, and then until the
+  /// clock is back. A clock that stays elsewhere for `patience` counts as settled there.
+  Speeds settle(Seconds rest, Seconds patience);
 
   /// Tells it what a sensor gives as the settled clock. It is not needed where the probe counts its cycles.
   void calibrate(double sensor_mhz);

@@ -15,7 +15,7 @@ namespace clgauge {
 namespace {
 
 /// A CPU runtime needs longer, for its threads take a while to start.
-Seconds peak_launch(const DeviceInfo& device) { return Seconds{device.is_cpu() ? 0.012 : 0.006}; }
+Seconds peak_launch(const DeviceInfo& device) { return Seconds{device.is_cpu() ? 0.012 : 0.005}; }
 /// A round makes only one launch that is as slow as this.
 constexpr Seconds slow_launch{0.25};
 /// Display watchdogs end launches of a few seconds, and a desktop stutters long before that.

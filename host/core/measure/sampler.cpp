@@ -9,8 +9,8 @@
 namespace clgauge {
 namespace {
 
-/// Markers and the first launch's latency cost some 10 microseconds, which is 0.2% of this.
-constexpr double shortest_sample_seconds = 0.005;
+/// Markers and the first launch's latency cost some 10 microseconds, which is 0.25% of this.
+constexpr double shortest_sample_seconds = 0.004;
 constexpr Seconds longest_overhead{0.045};
 constexpr size_t most_samples = 100;
 /// The standard error of the median, as a share of it, at which sampling stops.

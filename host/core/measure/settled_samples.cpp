@@ -7,20 +7,29 @@
 #include "device/telemetry.hpp"
 
 namespace clgauge {
+namespace {
+
+/// Matrix units draw the most power, and a case that does not say what bounds it may use them.
+double rest_share_of(const Declaration& declared) {
+  const auto is_matrix = [](const Declaration::Bound& bound) { return bound.peak >= Peak::matrix_fp16; };
+  return declared.bounds.empty() || std::ranges::any_of(declared.bounds, is_matrix) ? 1 : 0.5;
+}
+
+}  // namespace
 
 SettledSamples::SettledSamples(const Declaration& declared, Workbench& workbench, bool is_on_device,
                                Seconds worked)
-    : device_(&declared.device), patience_(std::min(10 * declared.job.sample_seconds, 2.0)) {
+    : device_(&declared.device), patience_(std::min(10 * declared.job.sample_seconds, 2.0)), rest_share_(rest_share_of(declared)) {
   const bool matters = is_on_device && declared.benchmark.bound_by == BoundBy::device;
   if (matters && declared.job.sample_seconds > 0 && !declared.job.soaks) clock_ = workbench.clock();
-  if (clock_ != nullptr) before_.push_back(clock_->settle(worked, patience_).settled);
+  if (clock_ != nullptr) before_.push_back(clock_->settle(rest_share_ * worked, patience_).settled);
 }
 
 void SettledSamples::rest_after(const Sample& sample) {
   // Only the search for a batch's size makes shorter ones.
   constexpr double shortest_seconds = 0.001;
   if (clock_ == nullptr || sample.host_seconds < shortest_seconds) return;
-  const auto [at_once, settled] = clock_->settle(Seconds{sample.host_seconds}, patience_);
+  const auto [at_once, settled] = clock_->settle(Seconds{rest_share_ * sample.host_seconds}, patience_);
   after_.push_back(at_once);
   before_.push_back(settled);
 }
