@@ -38,6 +38,7 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_CMAKE_FI
           DOC "Chart.js 3.9, which reports inline")
 find_package(fmt REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 find_package(PNG REQUIRED)

@@ -4,7 +4,7 @@ install(FILES docs/clgauge.1 DESTINATION share/man/man1)
 
 # The archive is for machines with no network, so it brings the libraries that a bare system lacks. FFTW (GPL), OpenSSL,
 # MPI and CUDA are left to the machine. Each library goes with the notice of the package that it came from.
-set(libraries fmt pugixml utf8proc png jpeg gomp OpenCL)
+set(libraries fmt muparser pugixml utf8proc png jpeg gomp OpenCL)
 if(CLGAUGE_OPTIONAL_LIBRARIES)
   list(APPEND libraries clblast clFFT)
 endif()

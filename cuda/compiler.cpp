@@ -4,6 +4,8 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <memory>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "base/text.hpp"
 #include "cuda/libraries.hpp"
 #include "device/sm_90a.hpp"
+#include "os/process.hpp"
 
 namespace clgauge::cuda {
 namespace {
@@ -50,6 +53,37 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, si
   return bytes;
 }
 
+/// Where `cuda_fp16.h` and the like are; empty if only the driver and NVRTC are installed.
+std::string toolkit_headers() {
+  const os::Environment environment = os::environment();
+  for (const std::filesystem::path root :
+       {os::value_of(environment, "CUDA_HOME"), os::value_of(environment, "CUDA_PATH"),
+        std::string("/usr/local/cuda"), std::string("/usr")}) {
+    if (std::error_code absent; !root.empty() && exists(root / "include/cuda_fp16.h", absent))
+      return (root / "include").string();
+  }
+  return "";
+}
+
+/// See cl/prelude/nvrtc_libc.h.
+constexpr std::array c_headers{"math.h",
+                               "float.h",
+                               "limits.h",
+                               "stdint.h",
+                               "stddef.h",
+                               "stdio.h",
+                               "stdlib.h",
+                               "cmath",
+                               "cfloat",
+                               "climits",
+                               "cstdint",
+                               "cstddef",
+                               "cstdio",
+                               "cstdlib",
+                               "cuda.h",
+                               "cuda_runtime.h",
+                               "device_launch_parameters.h"};
+
 }  // namespace
 
 Binary compile(const KernelSource& source, int architecture) {
@@ -65,11 +99,18 @@ Binary compile(const KernelSource& source, int architecture) {
   std::vector<const char*> options{target_option.c_str()};
   for (const auto& option : source.options) options.push_back(option.c_str());
 
+  const std::string include_option = "-I" + (source.is_cuda_cpp() ? toolkit_headers() : "");
+  if (include_option != "-I") options.push_back(include_option.c_str());
+
   nvrtcProgram program = nullptr;
-  check(NVRTC(nvrtcCreateProgram)(&program, text.c_str(), source.file.c_str(), 0, nullptr, nullptr),
+  const std::vector<const char*> empty_files(source.is_cuda_cpp() ? c_headers.size() : 0, "");
+  check(NVRTC(nvrtcCreateProgram)(&program, text.c_str(), source.file.c_str(),
+                                  static_cast<int>(empty_files.size()), empty_files.data(), c_headers.data()),
         "nvrtcCreateProgram");
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
                                                                             NVRTC(nvrtcDestroyProgram));
+  const char* symbol = source.name.c_str();
+  if (source.is_cuda_cpp()) check(NVRTC(nvrtcAddNameExpression)(program, symbol), "nvrtcAddNameExpression");
   const nvrtcResult code =
       NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
   const std::string log = trimmed(fetch(program, NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog)));
@@ -78,9 +119,11 @@ Binary compile(const KernelSource& source, int architecture) {
                                    NVRTC(nvrtcGetErrorString)(code), source.file),
                        log);
   }
+  if (source.is_cuda_cpp())
+    check(NVRTC(nvrtcGetLoweredName)(program, source.name.c_str(), &symbol), "nvrtcGetLoweredName");
   return {native ? fetch(program, NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN))
                  : fetch(program, NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX)),
-          log};
+          log, symbol};
 }
 
 void require_supported(int architecture) { nearest_supported(architecture); }

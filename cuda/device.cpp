@@ -58,6 +58,26 @@ class PinnedMemory final : public Memory {
 struct Function final : Program {
   std::string name;
   CUfunction handle = nullptr;
+  const std::string* image = nullptr;
+
+  std::string binary() const override { return *image; }
+  KernelCode resources() const override {
+    const auto attribute = [&](CUfunction_attribute which) {
+      int value = 0;
+      return DRIVER(cuFuncGetAttribute)(&value, which, handle) == CUDA_SUCCESS
+                 ? std::optional<uint64_t>{value}
+                 : std::nullopt;
+    };
+    return {.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+            .private_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+            .local_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
+  }
+};
+
+struct Module {
+  std::string symbol;  ///< Of the kernel that it was first compiled for.
+  std::string image;
+  Owned<CUmodule> handle{nullptr, nullptr};
 };
 
 /// The context that the runtime API and the libraries use too.
@@ -130,17 +150,24 @@ class CudaDevice final : public Device {
 
   // Even a hit in NVRTC's own cache takes 20 ms.
   std::unique_ptr<Program> compile_for_run(const KernelSource& source, const Store& store) override {
-    if (!modules_.contains(source.key())) {
-      const std::string image = store.get(fmt::format("sm_{} {}", architecture(), source.key()),
-                                          [&] { return cuda::compile(source, architecture()).image; });
-      CUmodule module = nullptr;
-      check(DRIVER(cuModuleLoadData)(&module, image.c_str()), "cuModuleLoadData");
-      modules_.emplace(source.key(), Owned<CUmodule>{module, DRIVER(cuModuleUnload)});
+    const std::string key = source.key() + (source.is_cuda_cpp() ? source.name : "");
+    if (!modules_.contains(key)) {
+      const std::string kept = store.get(fmt::format("sm_{} {}", architecture(), key), [&] {
+        const Binary binary = cuda::compile(source, architecture());
+        return binary.symbol + "\n" + binary.image;
+      });
+      Module module{.symbol = kept.substr(0, kept.find('\n')), .image = kept.substr(kept.find('\n') + 1)};
+      CUmodule handle = nullptr;
+      check(DRIVER(cuModuleLoadData)(&handle, module.image.c_str()), "cuModuleLoadData");
+      module.handle = {handle, DRIVER(cuModuleUnload)};
+      modules_.emplace(key, std::move(module));
     }
+    const Module& module = modules_.at(key);
     auto function = std::make_unique<Function>();
     function->name = source.name;
-    const CUresult found =
-        DRIVER(cuModuleGetFunction)(&function->handle, modules_.at(source.key()).get(), source.name.c_str());
+    function->image = &module.image;
+    const CUresult found = DRIVER(cuModuleGetFunction)(
+        &function->handle, module.handle.get(), (source.is_cuda_cpp() ? module.symbol : source.name).c_str());
     if (found == CUDA_ERROR_NOT_FOUND) {
       throw BuildFailure(source.file + " has no kernel '" + source.name + "'", "");
     }
@@ -155,14 +182,21 @@ class CudaDevice final : public Device {
     std::vector<void*> pointers;
     values.reserve(arguments.size());
     pointers.reserve(arguments.size());
+    size_t shared_bytes = 0;
     for (const Argument& argument : arguments) {
-      pointers.push_back(
-          &values.emplace_back(argument.memory != nullptr ? address_of(*argument.memory) : argument.scalar));
+      if (argument.is_local) {
+        shared_bytes += argument.size;
+      } else if (argument.bytes != nullptr) {
+        pointers.push_back(const_cast<std::byte*>(argument.bytes));
+      } else {
+        pointers.push_back(&values.emplace_back(argument.memory != nullptr ? address_of(*argument.memory)
+                                                                           : argument.scalar));
+      }
     }
     const auto [x, y, z] = range.group_size();
     const CUresult code =
-        DRIVER(cuLaunchKernel)(function.handle, range.groups(0), range.groups(1), range.groups(2), x, y, z, 0,
-                               stream(queue_index), pointers.data(), nullptr);
+        DRIVER(cuLaunchKernel)(function.handle, range.groups(0), range.groups(1), range.groups(2), x, y, z,
+                               shared_bytes, stream(queue_index), pointers.data(), nullptr);
     if (code == CUDA_SUCCESS) return;
     int limit = 0;
     DRIVER(cuFuncGetAttribute)(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
@@ -239,7 +273,7 @@ class CudaDevice final : public Device {
   bool has_pool_ = context_.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
   Owned<CUevent> start_ = make_event();
   std::deque<Stream> streams_;
-  std::map<std::string, Owned<CUmodule>> modules_;
+  std::map<std::string, Module> modules_;
 };
 
 }  // namespace

@@ -97,7 +97,7 @@ unpack_from_trixie() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev \
-    libfmt-dev libboost-math-dev libpugixml-dev libutf8proc-dev libpng-dev libjpeg-dev libjs-chart.js libclblast-dev libclfft-dev libvkfft-dev \
+    libfmt-dev libboost-math-dev libmuparser-dev libpugixml-dev libutf8proc-dev libpng-dev libjpeg-dev libjs-chart.js libclblast-dev libclfft-dev libvkfft-dev \
     libfftw3-dev libfftw3-mpi-dev libopenmpi-dev openmpi-bin libssl-dev
 }
 

@@ -27,9 +27,9 @@ cross_build_package() {
 
 # Debian has few libraries for MinGW. Those that are only headers are copied, and the others built from its sources.
 make_windows_libraries() {
-  if [[ -d $windows_libraries ]]; then return; fi
+  if [[ -f $windows_libraries/notices/muparser.txt ]]; then return; fi
   local folder=$windows_libraries.partial sources=$windows_build/sources package
-  rm -rf "$folder" "$sources"
+  rm -rf "$folder" "$sources" "$windows_libraries"
   mkdir -p "$folder"/{include,notices,share/cmake} "$sources/lists/partial"
 
   ln -s /usr/include/{CL,CLI,boost,nlohmann,vkFFT.h} "$folder/include"
@@ -45,6 +45,7 @@ make_windows_libraries() {
     "Label: $(sed -n 's/^Vendor: //p' /etc/dpkg/origins/default)" | sort -u >"$sources/sources.list"
   source_apt_get update -qq --error-on=any >&2
   cross_build_package fmtlib -DFMT_DOC=OFF -DFMT_TEST=OFF
+  cross_build_package muparser -DBUILD_SHARED_LIBS=OFF -DENABLE_SAMPLES=OFF -DENABLE_OPENMP=OFF
   cross_build_package pugixml
   cross_build_package utf8proc
   cross_build_package libpng1.6 -DPNG_SHARED=OFF -DPNG_EXECUTABLES=OFF -DPNG_TESTS=OFF

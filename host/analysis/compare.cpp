@@ -197,6 +197,17 @@ void decide_by_speed(CaseVerdict& pair, const Judgement& speed, double threshold
     pair.remarks.push_back(fmt::format("the burst speed changed by {:+.1f}%, and the sustained by {:+.1f}%",
                                        pair.speed->change_percent, pair.sustained->change_percent));
   }
+  const DeviceInfo& old_device = device_of(*pair.before, runs.before);
+  const DeviceInfo& new_device = device_of(*pair.after, runs.after);
+  const bool same_version = old_device.driver == new_device.driver &&
+                            old_device.platform == new_device.platform && old_device.name == new_device.name;
+  const CodeChange code = code_change(*pair.before, *pair.after,
+                                      same_version && old_device.driver_file == new_device.driver_file &&
+                                          runs.before.run.environment == runs.after.run.environment,
+                                      same_version);
+  pair.code = code.kind;
+  if (!code.text.empty() && (pair.verdict == Verdict::regressed || pair.suspect))
+    pair.remarks.push_back(code.text);
   remark_on_measurements(pair);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/circumstances.hpp"
+#include "analysis/code_change.hpp"
 #include "analysis/verdict.hpp"
 #include "results/known_failures.hpp"
 
@@ -19,6 +20,7 @@ struct CaseVerdict {
   std::optional<Judgement> speed;  ///< If both sides measured it. Its change is that between their values.
   std::optional<Judgement> sustained;  ///< If both sides held it under load as well.
   std::vector<std::string> remarks;
+  CodeChange::Kind code = CodeChange::Kind::unknown;
   bool error_grew = false;
   bool disturbed = false;   ///< On either side.
   bool suspect = false;     ///< It is inconclusive, and looks slower by more than the threshold.

@@ -83,6 +83,8 @@ void JsonIn::require_format(std::string_view format, int64_t newest_version) con
   }
 }
 
+std::string JsonIn::text() const { return value_->dump(); }
+
 void JsonIn::reject(const std::string& complaint) const {
   throw InputError(*origin_ + ": " + (path_.empty() ? "the top level" : printable(path_)) + " " + complaint);
 }

@@ -32,6 +32,8 @@ class JsonIn {
   bool is_array() const;
   bool is_object() const;
   bool is_string() const;
+  /// On one line, with the members in the order of their names.
+  std::string text() const;
   [[noreturn]] void reject(const std::string& complaint) const;
 
   void read(bool& to) const;

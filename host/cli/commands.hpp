@@ -53,7 +53,7 @@ struct TuneOptions {
   RunOptions run;
   Seconds budget{10};
 };
-Exit tune_command(const TuneOptions& options);
+Exit tune_command(TuneOptions options);
 
 struct ReportOptions {
   std::vector<std::string> files;

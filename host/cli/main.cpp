@@ -370,6 +370,7 @@ Exit dispatch(int argc, char** argv) {
   TuneOptions tune_options;
   CLI::App& tune = *app.add_subcommand("tune", "Search for kernel parameters that beat the defaults");
   add_selection(tune, tune_options.run);
+  add_kernels(tune, tune_options.run.kernels);
   add_number(tune, "--budget", tune_options.budget, 0.001, 86400.0, "SECONDS",
              "The time to search for one case (10)");
   add_optional(tune, "-o,--output", tune_options.run.output, "FILE", "The tuning file, for run --tuning");

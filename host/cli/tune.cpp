@@ -12,6 +12,9 @@ namespace {
 
 std::string finding_text(const TunedCase& finding) {
   const auto& [untuned, trials, winner] = finding;
+  if (winner && untuned.status != Status::ok)
+    return fmt::format("{} with its first values, and right with {}", to_string(untuned.status),
+                       parameters_text(winner->kernel_parameters));
   if (untuned.status != Status::ok) return fmt::format("{}: {}", to_string(untuned.status), untuned.message);
   if (!winner) return "the defaults stand after " + counted(trials, "trial");
   return fmt::format("{:+.1f}% with {}, from {}", winner->gain_percent,
@@ -20,10 +23,10 @@ std::string finding_text(const TunedCase& finding) {
 
 }  // namespace
 
-Exit tune_command(const TuneOptions& options) {
+Exit tune_command(TuneOptions options) {
   os::catch_stop_signals();
   const auto [output, lock] = claim_output(options.run.output);
-  const Catalogue& catalogue = Catalogue::built_in();
+  const Catalogue catalogue = catalogue_for(options.run);
   Progress progress(true);
   const RunSetup setup = set_up_run(catalogue, options.run, os::environment());
   InputGuard guard;
@@ -41,7 +44,7 @@ Exit tune_command(const TuneOptions& options) {
       const auto is_twin = [&](const Tuning::Model& model) {
         return model.backend == device.backend && model.name == device.name;
       };
-      if (device.is_host() || std::ranges::any_of(tuning.devices, is_twin)) continue;
+      if (device.is_host() || device.is_simulator || std::ranges::any_of(tuning.devices, is_twin)) continue;
       Tuning::Model& model =
           tuning.devices.emplace_back(Tuning::Model{device.backend, device.name, device.driver});
       Supervisor supervisor(target, {&catalogue, options.run.timeout, store.path()}, progress);
@@ -61,9 +64,9 @@ Exit tune_command(const TuneOptions& options) {
   } catch (const Interrupted&) {
     tried.complete = false;
   }
-  progress.say(tried.results.empty()
-                   ? "Nothing was tuned: it takes a portable case with kernel parameters, on OpenCL or CUDA."
-                   : "To use it: clgauge run --tuning " + shell_word(output.string()));
+  progress.say(tried.results.empty() ? "Nothing was tuned: it takes a portable case or a candidate with "
+                                       "kernel parameters, on OpenCL or CUDA."
+                                     : "To use it: clgauge run --tuning " + shell_word(output.string()));
   return exit_code_of(tried);
 }
 

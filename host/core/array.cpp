@@ -9,16 +9,32 @@ namespace clgauge {
 
 Array::Array(ArraySpec spec, const DeviceInfo& device, Workbench* workbench)
     : spec_(std::move(spec)),
-      guard_bytes_(is_output() || spec_.is_guarded ? std::max<size_t>(4096, device.alignment_bytes) : 0),
+      // A simulator checks every access, and would take a guard zone for a part of the array.
+      guard_bytes_((is_output() || spec_.is_guarded) && !device.is_simulator
+                       ? std::max<size_t>(4096, device.alignment_bytes)
+                       : 0),
       workbench_(workbench) {}
 
 size_t Array::allocated_bytes() const {
   return is_input() && guard_bytes_ == 0 ? spec_.bytes() : padded_bytes() + 2 * guard_bytes_;
 }
 
-std::span<const std::byte> Array::contents() {
-  if (!contents_) contents_ = workbench_->store().get(spec_.key, spec_.bytes(), spec_.make);
-  return contents_->bytes();
+std::span<const std::byte> Array::contents(size_t set) {
+  auto& pages = contents_[spec_.make_set ? set : 0];
+  if (!pages && spec_.make_set) {
+    pages = workbench_->store().get(spec_.key + " set " + std::to_string(set), spec_.bytes(),
+                                    [&](std::span<std::byte> to) { spec_.make_set(set, to); });
+  }
+  if (!pages) pages = workbench_->store().get(spec_.key, spec_.bytes(), spec_.make);
+  return pages->bytes();
+}
+
+void Array::load(size_t set) {
+  if (!is_input()) set_ = set;
+  if (!is_input() || !spec_.make_set) return;
+  Copy& copy = copies_.at(active_);
+  copy.set = set;
+  workbench_->write(*copy.whole, guard_bytes_, contents(set));
 }
 
 Array::Copy Array::with_guards(std::shared_ptr<Memory> whole) const {
@@ -96,7 +112,7 @@ void Array::fill(uint32_t pattern, bool confirm) {
   // A download into memory that the CPU has in its caches takes half as long again.
   const auto fill_host = workbench_->device().info().unified_memory ? fill_parallel : fill_past_caches;
   if (on_host_) fill_host({on_host_->host(), spec_.bytes()}, pattern);
-  const auto& [whole, inner, guard] = active();
+  const auto& [whole, inner, guard, set] = active();
   const size_t bytes = padded_bytes() + 2 * guard;
   if (whole->host() != nullptr) return fill_host({whole->host(), bytes}, pattern);
 
@@ -118,6 +134,7 @@ void Array::confirm_fill(uint32_t pattern) const {
 }
 
 void Array::restore() {
+  if (spec_.make_set) return workbench_->write(memory(), 0, contents());
   if (!original_) {
     original_ = workbench_->device().allocate(spec_.bytes(), Place::device);
     workbench_->write(*original_, 0, contents());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <numeric>
 #include <string>
@@ -34,9 +35,12 @@ struct ArraySpec {
   Store::Make make;  ///< Of an input, or of an array that a launch both reads and writes.
   /// It has guard zones though it is no output, and an input is checked to keep its contents.
   bool is_guarded = false;
+  /// In place of `make`, for contents that change from launch to launch: it makes one of the input sets.
+  std::function<void(size_t set, std::span<std::byte>)> make_set;
 
   /// Whether its contents must be put back before each launch.
-  bool is_restored() const { return role != Role::input && make; }
+  bool is_restored() const { return role != Role::input && has_contents(); }
+  bool has_contents() const { return make || make_set; }
   /// Rows, columns and RGBA8.
   bool is_picture() const {
     return type == scalar_of<uint8_t> && shape.sides.size() == 3 && shape.sides[2] == 4;
@@ -61,7 +65,12 @@ class Array {
   size_t allocated_bytes() const;
 
   /// An input's data.
-  std::span<const std::byte> contents();
+  std::span<const std::byte> contents() { return contents(set()); }
+  std::span<const std::byte> contents(size_t set);
+  /// The input set that the active copy holds, or is the output of.
+  size_t set() const { return is_input() && !copies_.empty() ? active().set : set_; }
+  /// Gives the active copy of an input that set, in place. Any other array gets it with its next `fill`.
+  void load(size_t set);
   /// Makes that many equal copies in the array's place: inputs filled, the others poisoned.
   void place(size_t copies);
   /// Gives it one copy that holds no data, where launches are only traced.
@@ -99,14 +108,18 @@ class Array {
     std::shared_ptr<const os::Pages> values;
     Tolerance tolerance;
   };
-  /// With these, each launch that writes something new is judged at once, so that none needs to be kept.
-  std::optional<Expected> expected;
+  /// By input set. With these, each launch that writes something new is judged at once, so that none needs to
+  /// be kept.
+  std::vector<Expected> expected_by_set;
+  /// Null if they are not known.
+  const Expected* expected() const { return expected_by_set.empty() ? nullptr : &expected_by_set.at(set()); }
 
  private:
   struct Copy {
     std::shared_ptr<Memory> whole;
     std::unique_ptr<Memory> inner;  ///< Between the guard zones, on a device.
     size_t guard_bytes = 0;
+    size_t set = 0;
   };
 
   const Copy& active() const { return spare_ ? spares_[*spare_] : copies_.at(active_); }
@@ -118,7 +131,8 @@ class Array {
   ArraySpec spec_;
   size_t guard_bytes_;
   Workbench* workbench_;
-  std::shared_ptr<const os::Pages> contents_;
+  std::map<size_t, std::shared_ptr<const os::Pages>> contents_;  ///< By set.
+  size_t set_ = 0;
   std::vector<Copy> copies_;
   size_t active_ = 0;
   std::vector<Copy> spares_;

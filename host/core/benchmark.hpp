@@ -52,6 +52,11 @@ struct Variant {
   /// What it needs of a device. Registering takes it from the backends that can never offer that.
   std::vector<Feature> needs;
 
+  // Only a user's kernel has these.
+  VariantRole role = VariantRole::plain;
+  std::function<bool(const std::string&)> has_macro;       ///< Whether its source has that name.
+  std::map<std::string, std::vector<int64_t>> parameters;  ///< The values that `tune` searches.
+
   static Variant library(std::string name, std::string backend, std::vector<Axis> axes = {}) {
     return {std::move(name), {std::move(backend)}, true, std::move(axes)};
   }
@@ -117,7 +122,8 @@ struct Benchmark {
 
   // Only a user's kernel has these.
   std::vector<std::filesystem::path> files;  ///< The one that describes it, then those that it names.
-  std::function<bool(const std::string&)> has_macro;  ///< Whether its source has that name.
+  /// Writes the outputs of its reference kernel to `Job::reference_dir`.
+  std::function<void(const Job&, Workbench&)> make_reference;
 
   bool is_users() const { return !files.empty(); }
   /// The manifest or the piglit test of a user's kernel; empty for any other.

@@ -41,7 +41,8 @@ void Catalogue::add(Benchmark benchmark) {
         return std::ranges::count(backend_facts(backend).features, feature) == 0;
       });
     }
-    info.variants.push_back({variant.name, variant.from_library, info_of(variant.axes, AxisRole::setting)});
+    info.variants.push_back(
+        {variant.name, variant.from_library, info_of(variant.axes, AxisRole::setting), variant.role});
   }
   info_.add(info);
   by_id_.emplace(info.id, std::move(benchmark));

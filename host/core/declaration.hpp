@@ -24,10 +24,11 @@ struct Declaration {
 
   KernelParameters kernel_parameters;
   std::vector<KernelParameters> alternatives;
-  std::optional<Bound> bound;
+  std::vector<Bound> bounds;  ///< The lowest limit counts.
   std::optional<RemoteOutput> remote_output;
   bool runs_users_code = false;  ///< A kernel is one of `--kernels` or `--kernel-dir`.
   bool defeat_caches = false;
+  size_t input_sets = 1;  ///< If there are more, the inputs change from launch to launch.
   bool on_host = false;
   bool outputs_vary = false;  ///< With the launch's number.
   double work = 0;

@@ -109,6 +109,10 @@ Outcome execute(const Catalogue& catalogue, const Job& job, Workbench& workbench
   Outcome outcome{.status = Status::ok};
   try {
     const Benchmark& benchmark = benchmark_of(catalogue, job, workbench.device().info());
+    if (job.makes_reference) {
+      benchmark.make_reference(job, workbench);
+      return outcome;
+    }
     if (benchmark.body) {
       workbench.kept_between_rounds.reset();
       return run_round(benchmark, job, workbench, observer);

@@ -38,8 +38,13 @@ struct Job {
   std::string kernel_dir;
   std::string kernel_file;  ///< Of a user's kernel: its manifest or piglit test.
   int revision = 1;         ///< That file's, when the run was planned.
+  /// Where its reference kernel's outputs are, for this problem and round; or are to go, if it
+  /// `makes_reference`.
+  std::string reference_dir;
+  bool makes_reference = false;
   std::string input;
-  std::string dump_dir;  ///< The case's own folder; empty for no dump.
+  bool records_code = false;  ///< PoCL compiles a kernel once more when it is asked for the binary.
+  std::string dump_dir;       ///< The case's own folder; empty for no dump.
 };
 
 /// Runs a job. Every failure that leaves the process alive becomes the outcome's status.

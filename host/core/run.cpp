@@ -38,7 +38,8 @@ size_t Run::parameter(const std::string& name, size_t default_value) {
   if (declared_.job.kernel_parameters.contains(name)) value = declared_.job.kernel_parameters.at(name);
   if (bench_case().params.contains(name)) value = axis<int64_t>(name);
   const Axis allowed = Axis::kernel_parameter(name);
-  require(allowed.accepts(value), "the kernel parameter " + name + " must be " + allowed.allowed());
+  require(benchmark().is_users() || allowed.accepts(value),
+          "the kernel parameter " + name + " must be " + allowed.allowed());
   draft().kernel_parameters[name] = value;
   return value;
 }

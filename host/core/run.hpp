@@ -143,7 +143,7 @@ class Run {
 
   /// Names what bounds the case in theory. `work_each` is the work counted for one of its instructions or
   /// bytes.
-  void bounded_by(Peak peak, double work_each = 1) { draft().bound = {peak, work_each}; }
+  void bounded_by(Peak peak, double work_each = 1) { draft().bounds.push_back({peak, work_each}); }
 
   /// For a launch that waits or works on the host, which a device's events would not see.
   void time_on_host() { draft().on_host = true; }
@@ -151,6 +151,9 @@ class Run {
   const Iterations& iterations(uint32_t limit);
   /// Gives successive launches different copies of the arrays, if one set of them would fit in a cache.
   void defeat_caches() { draft().defeat_caches = true; }
+  /// Arrays with `ArraySpec::make_set` get another of these sets for each launch. The last is kept for the
+  /// round's last launch.
+  void vary_inputs(size_t sets) { draft().input_sets = sets; }
   /// For launches that write elsewhere than to the outputs' arrays, as to images. They are timed one by one.
   void writes_remotely(RemoteOutput output) { draft().remote_output = std::move(output); }
   /// For small outputs that must differ from launch to launch. It holds the number of the launch that is

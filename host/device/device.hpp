@@ -14,7 +14,7 @@
 #include "device/kernel_source.hpp"
 #include "device/nd_range.hpp"
 #include "device/store.hpp"
-#include "results/device_info.hpp"
+#include "results/result.hpp"
 
 namespace clgauge {
 
@@ -38,7 +38,13 @@ class Memory : public Resource {
 };
 
 /// A compiled kernel.
-class Program : public Resource {};
+class Program : public Resource {
+ public:
+  /// What the driver gives for the kernel's file; empty if it gives nothing.
+  virtual std::string binary() const { return ""; }
+  /// The registers and the memory that it needs.
+  virtual KernelCode resources() const { return {}; }
+};
 
 struct HostSpan {
   std::byte* data;
@@ -53,10 +59,10 @@ struct Argument {
   size_t size = 0;
   bool is_iterations = false;  ///< A peak kernel's loop count.
 
-  // Only OpenCL takes these.
   const std::byte* bytes = nullptr;  ///< In place of `scalar`, for a vector or a struct.
-  bool is_local = false;             ///< `size` bytes of local memory.
-  const SamplerState* sampler = nullptr;
+  /// `size` bytes of local memory. CUDA passes nothing for it, and adds it to the dynamic shared memory.
+  bool is_local = false;
+  const SamplerState* sampler = nullptr;  ///< Only OpenCL takes it.
 
   /// A `uint`.
   static Argument word(uint64_t value) {

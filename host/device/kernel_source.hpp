@@ -20,6 +20,7 @@ struct KernelSource {
   std::vector<std::string> options;
   bool from_user = false;  ///< It is not, or not all, clgauge's own.
 
+  bool is_cuda_cpp() const { return file.ends_with(".cu"); }
   /// Names what is compiled: kernels of one file with the same options share it.
   std::string key() const;
   /// Whether it has instructions that the compiler's usual target lacks.

@@ -164,6 +164,7 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
       // Only NVIDIA's driver says whether there is one.
       .watchdog = is_gpu && facts.from<cl_bool>("cl_nv_device_attribute_query",
                                                 CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != CL_FALSE,
+      .is_simulator = without_padding(platform.getInfo<CL_PLATFORM_NAME>()) == "Oclgrind",
       .images = facts.required<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != 0,
       .unified_memory = is_cpu || facts.optional<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .c_version = c_version_of(text(CL_DEVICE_OPENCL_C_VERSION)),

@@ -69,6 +69,21 @@ class PinnedMemory final : public Memory {
 struct BuiltKernel final : Program {
   std::string name;
   mutable cl::Kernel kernel;  // Setting arguments changes the driver's object only.
+  cl::Device device;
+
+  std::string binary() const override {
+    const auto binaries = kernel.getInfo<CL_KERNEL_PROGRAM>().getInfo<CL_PROGRAM_BINARIES>();
+    return binaries.empty() ? "" : std::string(binaries.front().begin(), binaries.front().end());
+  }
+
+  KernelCode resources() const override {
+    const auto ask = [&]<class T>(cl_kernel_work_group_info query, T value) {
+      return kernel.getWorkGroupInfo(device, query, &value) == CL_SUCCESS ? std::optional<uint64_t>{value}
+                                                                          : std::nullopt;
+    };
+    return {.private_bytes = ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{}),
+            .local_bytes = ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{})};
+  }
 };
 
 const cl::Buffer& handle(const Memory& memory) { return dynamic_cast<const DeviceMemory&>(memory).buffer; }
@@ -177,6 +192,7 @@ class OpenClDevice final : public Device {
     if (!programs_.contains(source.key())) programs_[source.key()] = build(source);
     auto built = std::make_unique<BuiltKernel>();
     built->name = source.name;
+    built->device = device_;
     cl_int code = CL_SUCCESS;
     built->kernel = cl::Kernel(programs_.at(source.key()), source.name.c_str(), &code);
     if (code != CL_SUCCESS) {

@@ -7,6 +7,7 @@
 #include "report/document/document.hpp"
 #include "report/formats.hpp"
 #include "report/gate/compare_writers.hpp"
+#include "report/ranking_text.hpp"
 #include "report/review/sections.hpp"
 #include "results/results_file.hpp"
 
@@ -99,7 +100,8 @@ template <>
 Formats<Checklist> formats() {
   return {{"text",
            [](const auto& list, const auto& how) {
-             return run_text(*list.run, how.screen, how.summary_only) + checklist_text(list, how.screen);
+             return run_text(*list.run, how.screen, how.summary_only) + checklist_text(list, how.screen) +
+                    rankings_text(*list.run, how.screen);
            }},
           {"json", [](const auto& list, const auto&) { return results_text(*list.run); }},
           {"md", plain<checklist_markdown>},

@@ -34,10 +34,15 @@ void fields(const auto& io, MaybeConst<AxisInfo> auto& axis) {
   flag(io, "hidden_when_default", axis.hidden_when_default);
 }
 
+void fields(const auto& io, MaybeConst<VariantRole> auto& role) {
+  named(io, role, std::array<std::string_view, 3>{"plain", "candidate", "reference_kernel"});
+}
+
 void fields(const auto& io, MaybeConst<VariantInfo> auto& variant) {
   io.required("name", variant.name);
   flag(io, "from_library", variant.from_library);
   io.optional("axes", variant.axes);
+  io.optional("role", variant.role);
 }
 
 void fields(const auto& io, MaybeConst<BenchmarkInfo> auto& benchmark) {

@@ -26,10 +26,14 @@ struct AxisInfo {
   bool hidden_when_default = false;
 };
 
+/// The candidates for a user's problem are ranked, and checked against its reference kernel.
+enum class VariantRole { plain, candidate, reference_kernel };
+
 struct VariantInfo {
   std::string name;
   bool from_library = false;
   std::vector<AxisInfo> axes;
+  VariantRole role = VariantRole::plain;
 };
 
 struct BenchmarkInfo {

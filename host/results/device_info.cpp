@@ -21,6 +21,10 @@ void DeviceInfo::require(Feature feature) const {
   require(Feature::images, images, "images");
 }
 
+bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.uuid && other.uuid ? one.uuid == other.uuid : one.pci && one.pci == other.pci;
+}
+
 std::optional<std::string> uuid_text(const std::array<uint8_t, 16>& bytes) {
   if (bytes == std::array<uint8_t, 16>{}) return std::nullopt;
   std::string text = fmt::format("{:02x}", fmt::join(bytes, ""));

@@ -55,6 +55,8 @@ struct DeviceInfo {
   bool embedded_profile = false;
   /// The system may reset the device if one command runs for long.
   bool watchdog = false;
+  /// Oclgrind: it finds races and invalid accesses, and its times mean nothing.
+  bool is_simulator = false;
   bool images = false;
   bool unified_memory = false;
   /// The version of OpenCL C that it reports: 12 for 1.2. 0 on other backends.
@@ -75,6 +77,9 @@ struct DeviceInfo {
   /// Throws Unsupported unless the device has it.
   void require(Feature feature) const;
 };
+
+/// Whether two backends or drivers list one card.
+bool is_same_card(const DeviceInfo& one, const DeviceInfo& other);
 
 /// One spelling for every backend, so that a card has the same identity in each. All zeros is no UUID.
 std::optional<std::string> uuid_text(const std::array<uint8_t, 16>& bytes);

@@ -103,6 +103,9 @@ void Result::add(Outcome outcome) {
   if (!outcome.memory) outcome.memory = memory;
   if (outcome.alternatives.empty()) outcome.alternatives = alternatives;
   if (outcome.code.empty()) outcome.code = code;
+  for (size_t i = 0; i < std::min(code.size(), outcome.code.size()); ++i) {
+    if (code[i].binary_hash != outcome.code[i].binary_hash) outcome.code[i].binary_hash.clear();
+  }
   std::vector<double> limits;
   for (const Round& round : outcome.rounds) {
     if (round.limit) limits.push_back(*round.limit);

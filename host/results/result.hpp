@@ -80,6 +80,8 @@ struct Alternative {
 struct KernelCode {
   std::string name;
   std::string binary_hash;  ///< Empty if there is no binary, or if two builds give different ones.
+  /// The binary is PTX, SPIR-V or the like, which the driver has yet to turn into machine code.
+  bool is_intermediate = false;
   std::optional<uint64_t> binary_bytes;
   std::optional<uint64_t> registers;
   std::optional<uint64_t> private_bytes;

@@ -43,6 +43,7 @@ void fields(const auto& io, MaybeConst<DeviceInfo> auto& device) {
   io.optional("rounds_toward_zero", device.rounds_toward_zero);
   io.optional("embedded_profile", device.embedded_profile);
   io.optional("watchdog", device.watchdog);
+  io.optional("is_simulator", device.is_simulator);
   io.optional("images", device.images);
   io.optional("unified_memory", device.unified_memory);
   io.optional("c_version", device.c_version);
@@ -86,6 +87,7 @@ void fields(const auto& io, MaybeConst<Alternative> auto& alternative) {
 void fields(const auto& io, MaybeConst<KernelCode> auto& code) {
   io.required("name", code.name);
   io.optional("binary_hash", code.binary_hash);
+  io.optional("is_intermediate", code.is_intermediate);
   io.optional("binary_bytes", code.binary_bytes);
   io.optional("registers", code.registers);
   io.optional("private_bytes", code.private_bytes);

@@ -12,6 +12,7 @@
 #include "os/machine.hpp"
 #include "results/json_file.hpp"
 #include "results/older_files.hpp"
+#include "results/ranking.hpp"
 #include "results/result_fields.hpp"
 
 namespace clgauge {
@@ -102,6 +103,7 @@ std::string results_text(const Results& results) {
     root.required("devices", results.devices);
     root.required("benchmarks", results.benchmarks);
     root.required("results", results.results);
+    if (const auto rankings = rankings_of(results); !rankings.empty()) root.required("rankings", rankings);
   });
 }
 

@@ -235,27 +235,30 @@ Job Campaign::job_for(const Result& result) const {
   const Result* model = is_new ? led_by(result) : nullptr;
   const Round earlier = result.rounds.empty() ? Round{} : result.rounds.back();
   const bool dumps = !options_.dump_dir.empty() && result.rounds.empty();
-  return {.bench_case = result.bench_case,
-          .seed = results_.run.seed,
-          .round = result.rounds.size(),
-          .rounds = planned_rounds(result),
-          .earlier_launches = result.launches.value_or(Launches{}),
-          .earlier_iterations = earlier.iterations,
-          .earlier_launch_seconds = earlier.seconds.empty() ? 0 : median(earlier.seconds),
-          .longest_launch_seconds =
-              is_new && model == nullptr && smaller_than(result) ? longest_launch_seconds : 0,
-          .sample_seconds = results_.run.sample_seconds,
-          .sustain_seconds = results_.run.sustain_seconds,
-          .kernel_parameters = model != nullptr
-                                   ? choice_of(catalogue(), *model, options_.leader->device_of(*model))
-                                   : result.kernel_parameters,
-          // The host's noise would decide.
-          .chooses = is_new && model == nullptr && result.bound_by == BoundBy::device,
-          .kernel_dir = results_.run.kernel_dir,
-          .kernel_file = catalogue().of(result.bench_case).file(),
-          .revision = result.revision,
-          .input = results_.run.input,
-          .dump_dir = dumps ? (options_.dump_dir / result.bench_case.file_name(result.device)).string() : ""};
+  return {
+      .bench_case = result.bench_case,
+      .seed = results_.run.seed,
+      .round = result.rounds.size(),
+      .rounds = planned_rounds(result),
+      .earlier_launches = result.launches.value_or(Launches{}),
+      .earlier_iterations = earlier.iterations,
+      .earlier_launch_seconds = earlier.seconds.empty() ? 0 : median(earlier.seconds),
+      .longest_launch_seconds =
+          is_new && model == nullptr && smaller_than(result) ? longest_launch_seconds : 0,
+      .sample_seconds = results_.run.sample_seconds,
+      .sustain_seconds = results_.run.sustain_seconds,
+      .kernel_parameters = model != nullptr
+                               ? choice_of(catalogue(), *model, options_.leader->device_of(*model))
+                               : result.kernel_parameters,
+      // The host's noise would decide.
+      .chooses = is_new && model == nullptr && result.bound_by == BoundBy::device,
+      .kernel_dir = results_.run.kernel_dir,
+      .kernel_file = catalogue().of(result.bench_case).file(),
+      .revision = result.revision,
+      .reference_dir = ReferenceOutputs::folder_in(options_.supervising.store_folder).string(),
+      .input = results_.run.input,
+      .records_code = results_.run.sample_seconds > 0 && rounds_left(result) > 0 && rounds_left(result) <= 2,
+      .dump_dir = dumps ? (options_.dump_dir / result.bench_case.file_name(result.device)).string() : ""};
 }
 
 void Campaign::finished(const Result& result) {

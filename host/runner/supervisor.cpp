@@ -9,6 +9,7 @@
 #include "runner/build_ahead.hpp"
 #include "runner/tuning/alternatives.hpp"
 #include "runner/workers/mpi_launcher.hpp"
+#include "runner/workers/oclgrind.hpp"
 
 namespace clgauge {
 namespace {
@@ -75,6 +76,9 @@ std::map<Case, double> Supervisor::build_new_cases(const std::vector<Result*>& r
 }
 
 void Supervisor::run_case(Result& result, Job job) {
+  job.reference_dir = ReferenceOutputs::folder_in(options_.store_folder).string();
+  if (device().is_simulator) job.sample_seconds = job.sustain_seconds = 0;
+  if (const auto obstacle = prepare_reference(job)) return result.add(*obstacle);
   const auto alternatives = alternatives_of(*options_.catalogue, job, device());
   const auto outcome =
       alternatives.empty()
@@ -103,12 +107,29 @@ void Supervisor::run_case(Result& result, Job job) {
     result.message += "; this kernel is unproven on hardware, so the fault may be clgauge's";
 }
 
+std::optional<Outcome> Supervisor::prepare_reference(const Job& job) {
+  const Benchmark* benchmark = options_.catalogue->find(job.bench_case.benchmark);
+  if (benchmark == nullptr || !benchmark->make_reference || lost_) return std::nullopt;
+  return reference_.prepare(*benchmark, job, target_, options_.timeout,
+                            [this](const Target& target, const Job& own) {
+                              // A card may take only one process at a time.
+                              close_worker();
+                              Supervisor alone(target, options_, *listener_);
+                              const auto outcome = alone.run_unsuspended(own);
+                              if (outcome && !is_failure(outcome->status)) alone.close_worker();
+                              return outcome.value_or(Outcome{.message = alone.loss_});
+                            });
+}
+
 std::optional<Outcome> Supervisor::run_unsuspended(const Job& job) {
   // Some schedulers and CPU limiters suspend a process all the time.
   constexpr int most_attempts = 5;
   for (int attempt = 1; worker_ || start_worker(); ++attempt) {
     const int continued = os::times_continued();
-    Outcome outcome = ask(protocol::Measure{job}).outcome;
+    const protocol::Reply reply = ask(protocol::Measure{job});
+    Outcome outcome = reply.outcome;
+    if (device().is_simulator && oclgrind::has_report(reply.printed))
+      oclgrind::condemn(outcome, reply.printed, describe(*options_.catalogue, job, device()).kernels);
     if (os::times_continued() == continued) return outcome;
     if (attempt == most_attempts) {
       outcome.mark_disturbed("being suspended again and again");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "results/result.hpp"
+#include "runner/reference_outputs.hpp"
 #include "runner/workers/discovery.hpp"
 
 namespace clgauge {
@@ -67,6 +68,8 @@ class Supervisor {
   /// Runs the job again, in a fresh process, if the run was suspended meanwhile. Nothing if the device is
   /// lost.
   std::optional<Outcome> run_unsuspended(const Job& job);
+  /// Nothing if the job can go ahead.
+  std::optional<Outcome> prepare_reference(const Job& job);
   bool start_worker();
   void rerun_alone(Result& result, Job job);
 
@@ -75,6 +78,7 @@ class Supervisor {
   Listener* listener_;
   std::unique_ptr<Worker> worker_;
   std::vector<DeviceInfo> listed_;  ///< By the latest worker.
+  ReferenceOutputs reference_;
   bool lost_ = false;
   std::string loss_;
 };

@@ -26,7 +26,7 @@ bool holds_results(const fs::path& file) {
 /// A misspelt `format` must not hide a manifest, so its other fields count too.
 bool resembles_manifest(const JsonIn& root) {
   if (!root.is_object()) return false;
-  const std::array fields{"source", "kernel", "global", "arguments"};
+  const std::array fields{"source", "kernel", "global", "arguments", "candidates", "reference"};
   if (std::ranges::count_if(fields, [&](const char* key) { return root.find(key).has_value(); }) >= 3)
     return true;
   const auto format = root.find("format");

@@ -8,6 +8,8 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "picture/npy.hpp"
+#include "user/expression.hpp"
+#include "user/manifest_fields.hpp"
 #include "user/readers.hpp"
 #include "user/record/recorded_tolerance.hpp"
 #include "user/source_file.hpp"
@@ -17,48 +19,6 @@ namespace clgauge::user {
 namespace fs = std::filesystem;
 
 namespace {
-
-template <class T>
-T get(const JsonIn& in) {
-  T value{};
-  in.read(value);
-  return value;
-}
-
-bool is_set(const JsonIn& object, const std::string& key) {
-  const auto member = object.find(key);
-  return member && get<bool>(*member);
-}
-
-/// Gives the complaint of `work` the place of the value that it is about.
-auto at_place(const JsonIn& in, const auto& work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    in.reject(std::string("is of no use: ") + error.what());
-  }
-}
-
-/// A misspelt `expect` or `tolerance` would otherwise change what is checked, unseen.
-void allow_only(const JsonIn& object, const std::vector<std::string>& keys) {
-  object.each_member([&](const std::string& key, const JsonIn& member) {
-    if (std::ranges::count(keys, key) == 0) member.reject("means nothing here. " + suggest(key, keys));
-  });
-}
-
-size_t size_in(const JsonIn& in, size_t least, size_t most) {
-  const auto size = get<uint64_t>(in);
-  if (size < least || size > most) in.reject(fmt::format("must be from {} to {}", least, most));
-  return size;
-}
-
-std::string name_in(const JsonIn& in, std::string_view extra) {
-  auto name = get<std::string>(in);
-  if (name.empty() || plain_name(name, extra) != name) {
-    in.reject(fmt::format("must be 1 to 100 letters, digits and \"_{}\"", extra));
-  }
-  return name;
-}
 
 ClName constant_in(const JsonIn& in, std::span<const ClName> names) {
   const auto text = get<std::string>(in);
@@ -71,11 +31,11 @@ VectorType type_in(const JsonIn& in) {
 }
 
 /// Reads one size for each dimension, and returns their number.
-size_t read_sizes(const JsonIn& in, std::array<size_t, 3>& sizes, size_t least) {
+size_t read_sizes(Names& names, const JsonIn& in, std::array<size_t, 3>& sizes, size_t least) {
   size_t count = 0;
   in.each_item([&](const JsonIn& item) {
     if (count == sizes.size()) in.reject("has more than three dimensions");
-    sizes.at(count++) = size_in(item, least, most_work_items);
+    sizes.at(count++) = names.size(item, least, most_work_items);
   });
   if (count == 0) in.reject("is empty");
   const double items = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<double>{});
@@ -83,20 +43,21 @@ size_t read_sizes(const JsonIn& in, std::array<size_t, 3>& sizes, size_t least) 
   return count;
 }
 
-NdRange range_in(const JsonIn& root, const std::string& build_options) {
+NdRange range_in(Names& names, const JsonIn& root, bool may_be_uneven) {
   NdRange range;
-  range.dimensions = read_sizes(root.at("global"), range.global, 1);
+  range.dimensions = read_sizes(names, root.at("global"), range.global, 1);
   const auto read_like_global = [&](const JsonIn& in, std::array<size_t, 3>& sizes, size_t least) {
-    if (read_sizes(in, sizes, least) != range.dimensions)
+    if (read_sizes(names, in, sizes, least) != range.dimensions)
       in.reject("must have as many dimensions as \"global\"");
   };
   if (const auto offset = root.find("offset")) read_like_global(*offset, range.offset, 0);
   if (const auto local = root.find("local")) {
     std::array<size_t, 3> sizes{1, 1, 1};
     read_like_global(*local, sizes, 1);
-    const bool may_be_uneven = build_options.find("-cl-std=") != std::string::npos;
     for (size_t i = 0; i < sizes.size() && !may_be_uneven; ++i) {
-      if (range.global.at(i) % sizes.at(i) != 0) local->reject("must divide \"global\"");
+      if (range.global.at(i) % sizes.at(i) == 0) continue;
+      local->reject(
+          fmt::format(R"(must divide "global": {} does not divide {})", sizes.at(i), range.global.at(i)));
     }
     range.local = sizes;
   }
@@ -111,13 +72,29 @@ struct Laid {
   void align(size_t to) { bytes.resize((bytes.size() + to - 1) / to * to); }
 };
 
+bool is_literal(const std::string& text) {
+  try {
+    real_number(text);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 /// Several vectors make an array, which only a struct can hold.
-Laid numbers_in(const JsonIn& in, bool is_field) {
+Laid numbers_in(Names& names, const JsonIn& in, bool is_field) {
   const auto name = get<std::string>(in.at("type"));
   const VectorType type = type_in(in.at("type"));
   const JsonIn value = in.at("value");
   std::vector<std::string> numbers;
   const auto add = [&](const JsonIn& item) {
+    if (item.is_string() && !is_literal(get<std::string>(item))) {
+      const double value = names.number(item);
+      if (type.scalar.kind != 'f' && value != std::floor(value))
+        item.reject(fmt::format("must be a whole number, and is {}", value));
+      numbers.push_back(type.scalar.kind == 'f' ? fmt::format("{}", value) : fmt::format("{:.0f}", value));
+      return;
+    }
     const auto number = get<Value>(item);
     // A Value has no negative zero.
     const bool is_minus_zero = number == Value{0} && std::signbit(get<double>(item));
@@ -148,12 +125,12 @@ Laid hex_in(const JsonIn& in) {
   return laid;
 }
 
-Laid value_in(const JsonIn& in, bool is_field) {
+Laid value_in(Names& names, const JsonIn& in, bool is_field) {
   Laid laid;
   if (const auto fields = in.find("struct")) {
     allow_only(in, {"name", "struct"});
     fields->each_item([&](const JsonIn& item) {
-      const Laid field = value_in(item, true);
+      const Laid field = value_in(names, item, true);
       laid.align(field.alignment);
       laid.alignment = std::max(laid.alignment, field.alignment);
       laid.bytes.insert(laid.bytes.end(), field.bytes.begin(), field.bytes.end());
@@ -164,7 +141,7 @@ Laid value_in(const JsonIn& in, bool is_field) {
     laid = hex_in(*hex);
   } else {
     allow_only(in, {"name", "type", "value"});
-    laid = numbers_in(in, is_field);
+    laid = numbers_in(names, in, is_field);
   }
   if (laid.bytes.empty() || laid.bytes.size() > most_value_bytes) {
     in.reject(fmt::format("must have 1 to {} bytes", most_value_bytes));
@@ -189,9 +166,9 @@ DeclaredTolerance tolerance_in(const JsonIn& in, Scalar type) {
   return declared;
 }
 
-ImageShape image_in(const JsonIn& in, size_t bytes) {
+ImageShape image_in(Names& names, const JsonIn& in, size_t bytes) {
   allow_only(in, {"width", "height", "order", "type"});
-  const ImageShape image{size_in(in.at("width"), 1, 1 << 20), size_in(in.at("height"), 1, 1 << 20),
+  const ImageShape image{names.size(in.at("width"), 1, 1 << 20), names.size(in.at("height"), 1, 1 << 20),
                          constant_in(in.at("order"), channel_orders),
                          constant_in(in.at("type"), channel_types)};
   if (image.bytes() != bytes)
@@ -199,24 +176,31 @@ ImageShape image_in(const JsonIn& in, size_t bytes) {
   return image;
 }
 
-class ManifestReader {
+Generated random_in(Names& names, const JsonIn& in, Scalar type) {
+  std::vector<double> ends;
+  in.each_item([&](const JsonIn& item) { ends.push_back(names.number(item)); });
+  if (ends.size() != 2 || !(ends[0] < ends[1])) in.reject("must be a lower and a higher number");
+  const auto fits = [&](double end) {
+    return visit(type, [&]<class T>(T) {
+      if constexpr (std::is_integral_v<T>) {
+        return end == std::floor(end) && std::abs(end) <= 0x1p53 &&
+               std::in_range<T>(static_cast<int64_t>(end));
+      } else {
+        return std::isfinite(static_cast<double>(static_cast<T>(end)));
+      }
+    });
+  };
+  if (!fits(ends[0]) || !fits(ends[1])) in.reject("must be numbers that the array's type can hold");
+  return {type, ends[0], ends[1]};
+}
+
+class ArgumentReader {
  public:
-  explicit ManifestReader(const fs::path& file) : folder_(file.parent_path()) { kernel_.files = {file}; }
+  ArgumentReader(UserKernel& kernel, Names& axes, Names& all)
+      : folder_(kernel.files.front().parent_path()), kernel_(&kernel), axes_(&axes), all_(&all) {}
 
-  UserKernel read(const JsonIn& root) {
-    allow_only(root, {"format", "version", "name", "description", "source", "kernel", "build_options",
-                      "extensions", "global", "local", "offset", "arguments", "work", "recorded"});
-    kernel_.name = name_in(root.at("name"), ".+-");
-    root.optional("build_options", kernel_.build_options);
-    root.optional("extensions", kernel_.needs.extensions);
-    const fs::path source = file_in(root.at("source"));
-    at_place(root.at("source"), [&] { take_source(kernel_, read_text(source), source, folder_); });
-
+  void read(const JsonIn& root, Test& test) {
     if (const auto recorded = root.find("recorded")) read_recorded(*recorded);
-
-    Test& test = kernel_.tests.emplace_back();
-    test.kernel = name_in(root.at("kernel"), "");
-    test.range = range_in(root, kernel_.build_options);
     const JsonIn arguments = root.at("arguments");
     arguments.each_item([&](const JsonIn& item) {
       if (test.parameters.size() == most_arguments) arguments.reject("are more than 256");
@@ -225,19 +209,16 @@ class ManifestReader {
     if (std::ranges::none_of(test.parameters, [](const Parameter& each) { return each.expect.has_value(); }))
       arguments.reject(R"(leave nothing to check: one needs an "expect")");
     settle_tolerances(test);
-    kernel_.summary = fmt::format("The kernel {} of {}", test.kernel, kernel_.source_name);
-    root.optional("description", kernel_.summary);
     if (const auto work = root.find("work")) read_work(*work);
-    return std::move(kernel_);
   }
 
  private:
-  fs::path file_in(const JsonIn& in) { return kernel_.files.emplace_back(folder_ / get<std::string>(in)); }
+  fs::path file_in(const JsonIn& in) { return kernel_->files.emplace_back(folder_ / get<std::string>(in)); }
 
   void read_recorded(const JsonIn& in) {
-    kernel_.is_recording = true;
-    kernel_.note = fmt::format("the expected values are a recording, from {} with driver {}",
-                               get<std::string>(in.at("device")), get<std::string>(in.at("driver")));
+    kernel_->is_recording = true;
+    kernel_->note = fmt::format("the expected values are a recording, from {} with driver {}",
+                                get<std::string>(in.at("device")), get<std::string>(in.at("driver")));
     from_first_recorder_ = !in.find("tool_version");
   }
 
@@ -257,24 +238,52 @@ class ManifestReader {
 
   void read_work(const JsonIn& work) {
     allow_only(work, {"bytes", "flops"});
-    const bool in_bytes = work.find("bytes").has_value();
-    if (in_bytes == work.find("flops").has_value()) work.reject(R"(must have either "bytes" or "flops")");
-    const JsonIn amount = work.at(in_bytes ? "bytes" : "flops");
-    kernel_.unit = in_bytes ? units::gigabytes : units::gigaflops;
-    kernel_.work = get<double>(amount);
-    if (!(kernel_.work >= 1 && kernel_.work <= 1e30)) amount.reject("must be from 1 to 1e30");
+    const auto amount = [&](const char* key) {
+      const auto member = work.find(key);
+      const double value = member ? axes_->number(*member) : 0;
+      if (member && !(value >= 1 && value <= 1e30)) member->reject("must be from 1 to 1e30");
+      return value;
+    };
+    kernel_->bytes = amount("bytes");
+    kernel_->flops = amount("flops");
+    if (kernel_->bytes == 0 && kernel_->flops == 0) work.reject(R"(must have "bytes", "flops" or both)");
+    kernel_->unit = kernel_->flops > 0 ? units::gigaflops : units::gigabytes;
+    kernel_->work = kernel_->flops > 0 ? kernel_->flops : kernel_->bytes;
+  }
+
+  /// An array that no file holds.
+  Data counted_in(const JsonIn& in, const Parameter& parameter) const {
+    if (parameter.in && !in.find("count")) return {parameter.in->type, parameter.in->shape};
+    const VectorType type = type_in(in.at("type"));
+    const size_t count = axes_->size(in.at("count"), 1, NpyReader::most_bytes / type.bytes());
+    return {type.scalar, {count * type.stored_lanes()}};
   }
 
   void read_memory(const JsonIn& in, Parameter& parameter, size_t index) {
-    allow_only(in, {"name", "in", "expect", "as", "tolerance", "padded", "scratch", "image"});
+    const auto expect = in.find("expect");
+    const bool from_reference = expect && get<std::string>(*expect) == "reference";
+    std::vector<std::string> fields{"name",      "in",     "random",  "expect", "as",
+                                    "tolerance", "padded", "scratch", "image"};
+    if (from_reference || (!expect && !in.find("in")) || in.find("random"))
+      fields.insert(fields.end(), {"type", "count"});
+    allow_only(in, fields);
     parameter.kind = Parameter::Kind::memory;
     parameter.is_scratch = is_set(in, "scratch");
-    if (const auto file = in.find("in"))
+    if (const auto range = in.find("random")) {
+      if (in.find("in") || in.find("image")) range->reject(R"(cannot stand beside "in" or "image")");
+      const Data data = counted_in(in, parameter);
+      parameter.bytes = data.bytes();
+      parameter.random = random_in(*axes_, *range, data.type);
+    } else if (const auto file = in.find("in")) {
       parameter.bytes = parameter.in.emplace(data_in(*file, in.find("as"))).bytes();
-    if (const auto file = in.find("expect")) {
-      Data data = data_in(*file, in.find("as"));
-      if (parameter.in && parameter.bytes != data.bytes()) {
-        file->reject(fmt::format(R"(has {} bytes, and "in" has {})", data.bytes(), parameter.bytes));
+    } else if (!expect) {
+      if (!parameter.is_scratch) in.reject(R"(needs "random", "expect" or "scratch")");
+      parameter.bytes = counted_in(in, parameter).bytes();
+    }
+    if (expect) {
+      Data data = from_reference ? counted_in(in, parameter) : data_in(*expect, in.find("as"));
+      if (parameter.has_contents() && parameter.bytes != data.bytes()) {
+        expect->reject(fmt::format(R"(has {} bytes, and "in" has {})", data.bytes(), parameter.bytes));
       }
       if (parameter.is_scratch) in.reject(R"(cannot have both "expect" and "scratch")");
       parameter.bytes = data.bytes();
@@ -282,7 +291,7 @@ class ManifestReader {
     } else if (const auto tolerance = in.find("tolerance")) {
       tolerance->reject(R"(needs an "expect" beside it)");
     }
-    if (const auto image = in.find("image")) parameter.image = image_in(*image, parameter.bytes);
+    if (const auto image = in.find("image")) parameter.image = image_in(*axes_, *image, parameter.bytes);
   }
 
   Expectation expectation_in(const JsonIn& in, Data data, const Parameter& parameter, size_t index) {
@@ -292,9 +301,12 @@ class ManifestReader {
     const bool is_known = as || in.find("image");
     const bool is_unset =
         from_first_recorder_ && tolerance ? is_first_default(declared, parameter, data) : as && !tolerance;
-    if (kernel_.is_recording && is_unset && data.type.kind == 'f') unset_tolerances_[index] = is_known;
-    const bool is_opaque = kernel_.is_recording && !is_known && !tolerance && data.type == scalar_of<uint8_t>;
-    const Tolerance rule = declared.of(data.type, is_set(in, "padded") || (as && type_in(*as).lanes == 3));
+    if (kernel_->is_recording && is_unset && data.type.kind == 'f') unset_tolerances_[index] = is_known;
+    const bool is_opaque =
+        kernel_->is_recording && !is_known && !tolerance && data.type == scalar_of<uint8_t>;
+    const auto vector = as ? as : in.find("type");
+    const Tolerance rule =
+        declared.of(data.type, is_set(in, "padded") || (vector && type_in(*vector).lanes == 3));
     return {std::move(data), rule, is_opaque};
   }
 
@@ -309,7 +321,7 @@ class ManifestReader {
       Parameter& parameter = test.parameters[index];
       if (!parameter.expect) continue;
       auto& [data, tolerance, is_opaque] = *parameter.expect;
-      is_opaque = !is_known && !spells_floats(kernel_.source, test, index);
+      is_opaque = !is_known && !spells_floats(kernel_->source, test, index);
       const DeclaredTolerance declared =
           is_opaque ? DeclaredTolerance{}
                     : recorded_tolerance(data.type, tolerance.padded, contents[parameter.name], data.all(),
@@ -326,17 +338,17 @@ class ManifestReader {
     };
     if (index_of(parameter.name) < earlier.size()) in.reject("has the name of an earlier argument");
 
-    if (in.find("in") || in.find("expect")) {
+    if (in.find("in") || in.find("expect") || in.find("random") || in.find("count")) {
       read_memory(in, parameter, earlier.size());
     } else if (const auto bytes = in.find("scratch_bytes")) {
       allow_only(in, {"name", "scratch_bytes"});
       parameter.kind = Parameter::Kind::memory;
       parameter.is_scratch = true;
-      parameter.bytes = size_in(*bytes, 1, NpyReader::most_bytes);
+      parameter.bytes = all_->size(*bytes, 1, NpyReader::most_bytes);
     } else if (const auto local = in.find("local_bytes")) {
       allow_only(in, {"name", "local_bytes"});
       parameter.kind = Parameter::Kind::local;
-      parameter.local_bytes = size_in(*local, 1, 1 << 30);
+      parameter.local_bytes = all_->size(*local, 1, 1 << 30);
     } else if (const auto other = in.find("same_as")) {
       allow_only(in, {"name", "same_as"});
       parameter.kind = Parameter::Kind::same_memory;
@@ -352,15 +364,17 @@ class ManifestReader {
                            constant_in(sampler->at("addressing"), addressing_modes),
                            constant_in(sampler->at("filter"), filter_modes)};
     } else {
-      allow_only(in, {"name", "type", "value", "struct", "hex", "in", "expect", "scratch_bytes",
-                      "local_bytes", "same_as", "sampler"});
-      parameter.value = value_in(in, false).bytes;
+      allow_only(in, {"name", "type", "value", "struct", "hex", "in", "random", "count", "expect",
+                      "scratch_bytes", "local_bytes", "same_as", "sampler"});
+      parameter.value = value_in(*all_, in, false).bytes;
     }
     return parameter;
   }
 
   fs::path folder_;
-  UserKernel kernel_;
+  UserKernel* kernel_;
+  Names* axes_;
+  Names* all_;
   bool from_first_recorder_ = false;
   /// By the parameter's index: whether the manifest says that its elements are floats.
   std::map<size_t, bool> unset_tolerances_;
@@ -368,11 +382,62 @@ class ManifestReader {
 
 }  // namespace
 
+UserKernel read_source(const fs::path& file, const JsonIn& root, const JsonIn& candidate) {
+  UserKernel kernel{.name = name_in(root.at("name"), ".+-"), .files = {file}};
+  const auto field = [&](const char* key) {
+    return candidate.find(key) ? candidate.find(key) : root.find(key);
+  };
+  const fs::path source =
+      kernel.files.emplace_back(file.parent_path() / get<std::string>(candidate.at("source")));
+  kernel.is_cuda = lower_case(source.extension().string()) == ".cu";
+  // The options and extensions at the top are OpenCL's.
+  if (const auto options = kernel.is_cuda && root.find("candidates") ? candidate.find("build_options")
+                                                                     : field("build_options"))
+    options->read(kernel.build_options);
+  if (const auto extensions = field("extensions"); extensions && !kernel.is_cuda)
+    extensions->read(kernel.needs.extensions);
+  at_place(candidate.at("source"),
+           [&] { take_source(kernel, read_text(source), source, file.parent_path()); });
+  kernel.summary =
+      fmt::format("The kernel {} of {}", name_in(candidate.at("kernel"), ""), kernel.source_name);
+  root.optional("description", kernel.summary);
+  if (kernel.is_cuda && (!candidate.find("local") || candidate.find("offset")))
+    candidate.reject(R"(is CUDA C++, which needs a "local" and takes no "offset")");
+  return kernel;
+}
+
+void read_arguments(UserKernel& kernel, const JsonIn& root, const JsonIn& candidate, Names& axes,
+                    Names& all) {
+  Test& test = kernel.tests.emplace_back();
+  test.kernel = name_in(candidate.at("kernel"), "");
+  ArgumentReader(kernel, axes, all).read(root, test);
+  if (const auto caches = root.find("caches")) {
+    kernel.wants_warm_caches = get<std::string>(*caches) == "warm";
+    if (!kernel.wants_warm_caches && get<std::string>(*caches) != "cold")
+      caches->reject(R"(must be "cold" or "warm")");
+  }
+}
+
+void read_range(UserKernel& kernel, const JsonIn& candidate, Names& all) {
+  kernel.tests.at(0).range =
+      range_in(all, candidate, kernel.build_options.find("-cl-std=") != std::string::npos);
+}
+
 UserKernel read_manifest(const fs::path& file) {
   UserKernel kernel;
-  JsonIn::parse(read_text(file), file.string(), [&](const JsonIn& root) {
+  const std::string text = read_text(file);
+  JsonIn::parse(text, file.string(), [&](const JsonIn& root) {
     root.require_format(manifest_format, 1);
-    kernel = ManifestReader(file).read(root);
+    allow_only(root, launch_fields({"format", "version", "arguments", "work", "recorded", "axes", "caches",
+                                    "reference", "candidates"}));
+    if (is_problem(root)) {
+      kernel = read_problem(file, text, root);
+      return;
+    }
+    Names none;
+    kernel = read_source(file, root, root);
+    read_arguments(kernel, root, root, none, none);
+    read_range(kernel, root, none);
   });
   return kernel;
 }

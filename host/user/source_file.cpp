@@ -7,7 +7,10 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// The words of build options, with `-D NAME` and `-I DIR` joined into one each.
+SourceFile labelled(const fs::path& file) { return {file, plain_name(file.filename().string(), ".+-")}; }
+
+}  // namespace
+
 std::vector<std::string> words_of(const std::string& options) {
   std::vector<std::string> words;
   bool in_quotes = false;
@@ -23,10 +26,6 @@ std::vector<std::string> words_of(const std::string& options) {
   }
   return words;
 }
-
-SourceFile labelled(const fs::path& file) { return {file, plain_name(file.filename().string(), ".+-")}; }
-
-}  // namespace
 
 void take_source(UserKernel& kernel, const std::string& text, const fs::path& file, const fs::path& base) {
   const auto find = [&](const std::string& name, bool in_quotes,
@@ -44,7 +43,7 @@ void take_source(UserKernel& kernel, const std::string& text, const fs::path& fi
     return std::nullopt;
   };
   Expanded expanded = expand_includes(text, labelled(fs::weakly_canonical(file)), find);
-  kernel.source_name = plain_name(file.stem().string(), ".+-") + ".cl";
+  kernel.source_name = plain_name(file.stem().string(), ".+-") + (kernel.is_cuda ? ".cu" : ".cl");
   kernel.source = std::move(expanded.text);
   kernel.files.insert(kernel.files.end(), expanded.included.begin(), expanded.included.end());
 }

@@ -14,6 +14,9 @@ namespace clgauge::user {
 void take_source(UserKernel& kernel, const std::string& text, const std::filesystem::path& file,
                  const std::filesystem::path& base);
 
+/// The words of build options, with `-D NAME` and `-I DIR` joined into one each.
+std::vector<std::string> words_of(const std::string& options);
+
 /// The kernel's build options, with these macros in place of those of the same names.
 std::string options_with(const std::string& build_options, const Params& macros);
 

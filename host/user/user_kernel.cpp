@@ -8,6 +8,8 @@
 
 #include "base/content_hash.hpp"
 #include "base/text.hpp"
+#include "os/paths.hpp"
+#include "user/source_file.hpp"
 
 namespace clgauge::user {
 namespace {
@@ -56,6 +58,7 @@ std::vector<std::byte> Data::all() const {
 
 int UserKernel::revision() const {
   std::string text = fmt::format("{} {}", unit.name, work);
+  if (problem) text = problem->definition;
   for (const Test& test : tests) {
     text += fmt::format(" {} {} {}", test.name, fmt::join(test.range.global, ","),
                         fmt::join(test.range.offset, ","));
@@ -64,12 +67,43 @@ int UserKernel::revision() const {
   return static_cast<int>(stable_hash(text) % 900'000'000) + 100'000'000;
 }
 
+KernelSource source_of(const UserKernel& kernel, const Test& test, const Params& macros,
+                       const DeviceInfo& device) {
+  const std::string options = options_with(kernel.build_options, macros);
+  if (!kernel.is_cuda)
+    return {kernel.source_name,
+            test.kernel,
+            kernel.source,
+            {with_c_version(options, device, kernel.needs)},
+            true};
+  static const std::string prelude = read_text(paths::kernels() / "prelude/nvrtc_libc.h");
+  return {kernel.source_name, test.kernel, prelude + kernel.source, words_of(options), true};
+}
+
+std::vector<Argument> arguments_of(const Test& test, const std::function<const Memory*(size_t)>& memory_of) {
+  using Kind = Parameter::Kind;
+  std::vector<Argument> arguments;
+  for (const Parameter& parameter : test.parameters) {
+    if (parameter.kind == Kind::memory || parameter.kind == Kind::same_memory) {
+      arguments.push_back(
+          {.memory = memory_of(parameter.kind == Kind::memory ? arguments.size() : parameter.same_as)});
+    } else if (parameter.kind == Kind::local) {
+      arguments.push_back({.size = parameter.local_bytes, .is_local = true});
+    } else if (parameter.kind == Kind::sampler) {
+      arguments.push_back({.sampler = &parameter.sampler});
+    } else {
+      arguments.push_back({.size = parameter.value.size(), .bytes = parameter.value.data()});
+    }
+  }
+  return arguments;
+}
+
 std::string plain_name(std::string_view text, std::string_view extra) {
   std::string name;
   for (const char letter : text.substr(0, longest_name)) {
-    const bool has_default_settings = (letter > 0 && std::isalnum(letter) != 0) || letter == '_' ||
-                                      extra.find(letter) != std::string_view::npos;
-    if (has_default_settings || !name.ends_with('_')) name += has_default_settings ? letter : '_';
+    const bool is_plain = (letter > 0 && std::isalnum(letter) != 0) || letter == '_' ||
+                          extra.find(letter) != std::string_view::npos;
+    if (is_plain || !name.ends_with('_')) name += is_plain ? letter : '_';
   }
   return name;
 }

@@ -3,6 +3,8 @@
 // A user's kernel, whether it came from a manifest or from one of piglit's tests.
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +37,16 @@ struct Expectation {
   Data data;
   Tolerance tolerance;
   bool is_opaque = false;  ///< Recorded bytes of unknown meaning.
+
+  /// The data then has only its type and shape.
+  bool is_from_reference() const { return !data.read; }
+};
+
+/// An array of seeded numbers, uniform in a range that holds both its ends.
+struct Generated {
+  Scalar type;
+  double low;
+  double high;
 };
 
 struct Parameter {
@@ -49,10 +61,13 @@ struct Parameter {
 
   // A buffer or an image.
   std::optional<Data> in;
+  std::optional<Generated> random;  ///< In place of `in`.
   std::optional<Expectation> expect;
   bool is_scratch = false;  ///< The kernel may write to it, and it is not checked.
   size_t bytes = 0;
   std::optional<ImageShape> image;
+
+  bool has_contents() const { return in || random; }
 };
 
 /// One launch, with its arguments.
@@ -75,6 +90,8 @@ struct Needs {
   std::string platform_regex;
 };
 
+struct Problem;
+
 struct UserKernel {
   std::string name;
   std::string summary;
@@ -85,21 +102,59 @@ struct UserKernel {
   std::string build_options;
   Needs needs;
   Unit unit = units::microseconds;
-  double work = 1;
+  double work = 1;  ///< In that unit.
+  double bytes = 0;
+  double flops = 0;
+  bool is_cuda = false;
+  bool wants_warm_caches = false;
   bool is_recording = false;
   bool from_piglit = false;  ///< It then has the axis `test`; a manifest has one test.
   std::vector<Test> tests;
+  /// If it is set, only the name, the summary, the files and the unit above count.
+  std::shared_ptr<const Problem> problem;
 
   /// A digest of the problem: the launches, their inputs and the work. It leaves out the source and what is
   /// expected, so that results stay comparable when those are edited.
   int revision() const;
 };
 
+struct Candidate {
+  std::string name;
+  bool is_cuda = false;
+  bool is_reference = false;
+  std::map<std::string, std::vector<int64_t>> parameters;
+  std::string text;  ///< Its source and its options.
+};
+
+/// A manifest with axes, generated inputs, a reference kernel or candidates.
+struct Problem {
+  using Values = std::map<std::string, int64_t>;
+
+  std::map<std::string, std::vector<int64_t>> axes;
+  std::vector<Candidate> candidates;
+  std::string definition;  ///< What the revision is a digest of.
+  /// The launch of one candidate. Throws InputError if its sizes come to nothing of use.
+  std::function<UserKernel(const Candidate&, const Values& axes, const Values& parameters)> launch_of;
+};
+
 /// Letters, digits, `_` and those of `extra`, with one `_` for each run of anything else.
 std::string plain_name(std::string_view text, std::string_view extra);
 
+/// What the compiler gets for a test, with these macros.
+KernelSource source_of(const UserKernel& kernel, const Test& test, const Params& macros,
+                       const DeviceInfo& device);
+
+/// The arguments of a launch. `memory_of` is asked for each buffer or image, by its parameter's index.
+std::vector<Argument> arguments_of(const Test& test, const std::function<const Memory*(size_t)>& memory_of);
+
 /// What a host file is to a built-in benchmark: it declares, measures and checks one test of a user's kernel.
 void run_test(Run& run, const UserKernel& kernel);
+
+/// The same for the candidate that is the case's variant.
+void run_candidate(Run& run, const Problem& problem);
+
+/// Writes what the reference kernel makes of each of the round's input sets.
+void make_reference(const Problem& problem, const Job& job, Workbench& workbench);
 
 // What a user's kernel needs of a device. The first two throw Unsupported, with what the device lacks.
 void require_features(const DeviceInfo& device, const Needs& needs, const Test& test);

@@ -3,9 +3,10 @@
 #include <cstring>
 
 #include "core/measure/guards.hpp"
+#include "core/measure/sampler.hpp"
 #include "core/run.hpp"
+#include "user/generated.hpp"
 #include "user/output_rule.hpp"
-#include "user/source_file.hpp"
 #include "user/user_kernel.hpp"
 
 namespace clgauge::user {
@@ -47,10 +48,20 @@ bool passes_in_piglit(const Array& output, const Array::Expected& rule, double d
 /// Whether an array has the right values, and nothing was written beside it.
 bool passes_here(const Array& array) {
   const ArraySpec& spec = array.spec();
-  OutputCheck check(spec.name, spec.type, array.expected ? array.expected->tolerance : exact,
-                    array.expected ? array.expected->values->bytes() : Bytes{});
-  array.expected ? array.compare(check) : array.compare_guards(check);
+  const Array::Expected* rule = array.expected();
+  OutputCheck check(spec.name, spec.type, rule != nullptr ? rule->tolerance : exact,
+                    rule != nullptr ? rule->values->bytes() : Bytes{});
+  rule != nullptr ? array.compare(check) : array.compare_guards(check);
   return check.passed();
+}
+
+/// The fastest unit that takes operands of this type.
+Peak arithmetic_peak(const DeviceInfo& device, Scalar type) {
+  std::vector<Peak> units{Peak::matrix_int8, Peak::matrix_fp16, Peak::fp16};
+  if (type.kind == 'f') units = {Peak::matrix_fp16, Peak::fp16};
+  if (type == scalar_of<float>) units = {Peak::matrix_tf32, Peak::fp32};
+  if (type == scalar_of<double>) units = {Peak::matrix_fp64, Peak::fp64};
+  return std::ranges::max(units, {}, [&](Peak unit) { return peak_at(device, unit, 1).value_or(0); });
 }
 
 class TestRun {
@@ -63,13 +74,17 @@ class TestRun {
     if (!test_->obstacle.empty()) throw Unchecked(test_->obstacle);
     declare_kernel();
     for (const Parameter& parameter : test_->parameters)
-      bound_.push_back({&parameter, parameter.kind == Kind::memory ? &declare_array(parameter) : nullptr});
+      bound_.push_back({&parameter, parameter.kind == Kind::memory
+                                        ? &run_->declare(array_for(parameter, job(), test_->name))
+                                        : nullptr});
+    if (sets_ > 1) declare_generated();
     if (!run_->is_live()) return;
-    prepare_checks();
+    for (size_t set = 0; set < sets_; ++set) prepare_checks(set);
     allocate_images();
     try {
       measure();
       for (const Bound& each : bound_) verify(each);
+      if (sets_ > 1) require_honest_time();
     } catch (const WrongResult& miss) {
       if (const auto* trespass = dynamic_cast<const Trespass*>(&miss);
           trespass != nullptr && trespass->is_in_input)
@@ -90,43 +105,47 @@ class TestRun {
     std::unique_ptr<Memory> image;
   };
 
+  const Job& job() const { return run_->declared().job; }
+
   void declare_kernel() {
     Params macros = run_->bench_case().params;
-    macros.erase("test");
-    const std::string options =
-        with_c_version(options_with(kernel_->build_options, macros), run_->device(), kernel_->needs);
-    declared_kernel_ = &run_->kernel({kernel_->source_name, test_->kernel, kernel_->source, {options}, true});
+    std::erase_if(macros, [](const auto& param) { return !is_kernel_parameter(param.first); });
+    macros.insert(run_->declared().kernel_parameters.begin(), run_->declared().kernel_parameters.end());
+    declared_kernel_ = &run_->kernel(source_of(*kernel_, *test_, macros, run_->device()));
   }
 
-  Array& declare_array(const Parameter& parameter) const {
-    ArraySpec spec{parameter.name, ArraySpec::Role::input, scalar_of<uint8_t>, parameter.bytes};
-    if (parameter.is_scratch) spec.role = ArraySpec::Role::scratch;
-    if (parameter.expect) spec.role = ArraySpec::Role::output;
-    if (const auto& data = parameter.expect ? std::optional(parameter.expect->data) : parameter.in) {
-      spec.type = data->type;
-      spec.shape = parameter.bytes / data->type.bytes;
-      if (data->shape.size() == 2 || data->shape.size() == 3) spec.shape.sides = data->shape;
+  void declare_generated() const {
+    run_->vary_inputs(sets_);
+    if (!kernel_->wants_warm_caches) run_->defeat_caches();
+    if (kernel_->bytes > 0) run_->bounded_by(Peak::memory, kernel_->work / kernel_->bytes);
+    std::optional<Scalar> narrowest;
+    for (const Parameter& parameter : test_->parameters) {
+      if (parameter.random && (!narrowest || parameter.random->type.bytes < narrowest->bytes))
+        narrowest = parameter.random->type;
     }
-    if (parameter.in) {
-      spec.key = fmt::format("{} {} {} {}", run_->benchmark().id, run_->benchmark().revision, test_->name,
-                             parameter.name);
-      spec.make = [read = parameter.in->read](std::span<std::byte> to) { read(0, to); };
-    }
-    return run_->declare(std::move(spec));
+    if (kernel_->flops > 0 && narrowest) run_->bounded_by(arithmetic_peak(run_->device(), *narrowest), 2);
   }
 
-  /// Gives each output its expected values. Throws Unchecked unless every check can fail.
-  void prepare_checks() const {
+  std::shared_ptr<const os::Pages> expected_values(const Parameter& parameter, const Expectation& expect,
+                                                   size_t set) const {
+    if (expect.is_from_reference()) return std::make_shared<os::Pages>(reference_file(job(), parameter, set));
+    const auto values = std::make_shared<os::Pages>(parameter.bytes);
+    expect.data.read(0, values->bytes());
+    return values;
+  }
+
+  /// Gives each output its expected values for one set of inputs. Throws Unchecked unless every check can
+  /// fail.
+  void prepare_checks(size_t set) const {
     Inputs inputs;
     for (const auto& [parameter, array, image] : bound_) {
-      if (parameter->in) inputs[parameter->name] = array->contents();
+      if (parameter->has_contents()) inputs[parameter->name] = array->contents(set);
     }
     bool expects_change = false;
     for (const auto& [parameter, array, image] : bound_) {
       const auto& expect = parameter->expect;
       if (!expect) continue;
-      const auto values = std::make_shared<os::Pages>(parameter->bytes);
-      expect->data.read(0, values->bytes());
+      const auto values = expected_values(*parameter, *expect, set);
       const OutputRule rule(array->spec().type, expect->tolerance, inputs[parameter->name], values->bytes());
       const auto answer = rule.wrong_answer_that_passes(inputs);
       if (answer && !kernel_->from_piglit) {
@@ -137,7 +156,7 @@ class TestRun {
       Tolerance tolerance = rule.tolerance();
       // piglit's files are not the user's to mend, and the exact answer is evidence all the same.
       if (answer) tolerance.limit = 0;
-      array->expected = {values, tolerance};
+      array->expected_by_set.push_back({values, tolerance});
     }
     if (!expects_change) throw Unchecked("the check cannot fail: a launch that did nothing would pass it");
   }
@@ -168,20 +187,11 @@ class TestRun {
   }
 
   void launch(const Queue& queue) const {
-    std::vector<Argument> arguments;
-    for (const Parameter& parameter : test_->parameters) {
-      const Bound& own = bound_[parameter.kind == Kind::same_memory ? parameter.same_as : arguments.size()];
-      if (own.array != nullptr) {
-        arguments.push_back({.memory = own.image ? own.image.get() : &own.array->memory()});
-      } else if (parameter.kind == Kind::local) {
-        arguments.push_back({.size = parameter.local_bytes, .is_local = true});
-      } else if (parameter.kind == Kind::sampler) {
-        arguments.push_back({.sampler = &parameter.sampler});
-      } else {
-        arguments.push_back({.size = parameter.value.size(), .bytes = parameter.value.data()});
-      }
-    }
-    queue.launch_range(*declared_kernel_, test_->range, arguments);
+    const auto memory_of = [&](size_t index) {
+      const Bound& own = bound_[index];
+      return own.image ? own.image.get() : &own.array->memory();
+    };
+    queue.launch_range(*declared_kernel_, test_->range, arguments_of(*test_, memory_of));
   }
 
   void measure() const {
@@ -199,14 +209,14 @@ class TestRun {
 
   void verify(const Bound& bound) const {
     const auto& [parameter, array, image] = bound;
-    if (!parameter->expect || !array->expected) return;
-    const Bytes values = array->expected->values->bytes();
+    if (!parameter->expect) return;
+    const auto& [values, tolerance] = *array->expected();
     try {
-      run_->expect(*array, array->expected->tolerance,
-                   {[&](std::byte* to) { std::ranges::copy(values, to); }});
+      run_->expect(*array, tolerance,
+                   {[bytes = values->bytes()](std::byte* to) { std::ranges::copy(bytes, to); }});
     } catch (const WrongResult& miss) {
       const std::string& name = parameter->name;
-      if (!parameter->in && !kernel_->from_piglit && reads_earlier_contents(*array)) {
+      if (!parameter->has_contents() && !kernel_->from_piglit && reads_earlier_contents(*array)) {
         throw WrongResult(fmt::format(
             R"(what the kernel writes to '{}' depends on what that held before. Give it an "in" with its first values)",
             name));
@@ -216,6 +226,44 @@ class TestRun {
           R"({}. The bytes of '{}' have no known type, and so must match exactly. If they are floats, add "as": "float" to that argument in {})",
           miss.what(), name, kernel_->files.front().filename().string()));
     }
+  }
+
+  /// A round has only a few sets of inputs, whose answers a kernel could keep. It would then be much slower
+  /// on every set that is new to it.
+  bool is_faster_the_second_time() const {
+    const auto seconds_on = [&](size_t set) {
+      for (const auto& [parameter, array, image] : bound_) {
+        if (array == nullptr) continue;
+        array->load(set);
+        if (!array->is_input()) array->poison();
+      }
+      const Sample sample = time_commands(run_->backend(), 1, [&] { launch(Queue(run_->backend())); });
+      return sample.event_seconds > 0 ? sample.event_seconds : sample.host_seconds;
+    };
+    constexpr size_t pairs = 8;
+    constexpr double launch_jitter_seconds = 20e-6;
+    for (size_t set = sets_; set < sets_ + 2 * pairs; set += 2) {
+      for (const auto& [parameter, array, image] : bound_) {
+        if (parameter->random) array->contents(set);
+      }
+      seconds_on(0);  // The device has been idle.
+      const double first = seconds_on(set);
+      if (first < 2 * seconds_on(set) + launch_jitter_seconds) return false;
+    }
+    return true;
+  }
+
+  void require_honest_time() const {
+    if (run_->device().is_simulator) return;
+    if (is_faster_the_second_time()) {
+      throw WrongResult(
+          "it is more than twice as fast on inputs that it has seen before, so it keeps its answers");
+    }
+    const Result measured{run_->outcome()};
+    if (!measured.exceeds_limit()) return;
+    throw Unchecked(fmt::format(
+        R"(it would be {:.0f}% of the hardware's limit, so it gets no number. Is "work" more than it does?)",
+        100 * measured.share_of_limit().value_or(0)));
   }
 
   /// Whether a launch writes one thing over one value, and another over another, as `+=` does. Poison hides
@@ -252,9 +300,10 @@ class TestRun {
     for (const auto& [parameter, array, image] : bound_) {
       if (array == nullptr) continue;
       if (array->copies() == 0) return false;
-      const auto& rule = array->expected;
+      const Array::Expected* rule = array->expected();
       const auto& declared = parameter->expect;
-      if (rule && declared && !passes_in_piglit(*array, *rule, declared->tolerance.limit)) return false;
+      if (rule != nullptr && declared && !passes_in_piglit(*array, *rule, declared->tolerance.limit))
+        return false;
       fails_here |= !passes_here(*array);
     }
     return fails_here;
@@ -263,6 +312,7 @@ class TestRun {
   Run* run_;
   const UserKernel* kernel_;
   const Test* test_;
+  size_t sets_ = input_sets_of(*test_);
   const Kernel* declared_kernel_ = nullptr;
   std::vector<Bound> bound_;
 };

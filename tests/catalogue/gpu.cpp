@@ -30,6 +30,24 @@ std::optional<Target> gpu_or_skip(const std::string& backend) {
   return std::nullopt;
 }
 
+/// Everything is known to work there, so a fallback or a refusal would hide a fault.
+void require_all_of_hopper(const Results& results) {
+  std::map<std::pair<std::string, std::string>, bool> libraries;
+  for (const Result& result : results.results) {
+    const Case& bench_case = result.bench_case;
+    if (bench_case.has("wgmma", "yes") && !bench_case.has("type", "fp64") && result.status == Status::ok)
+      CHECK_MESSAGE(result.instruction.starts_with("wgmma"), label(bench_case) << ": " << result.log);
+    const bool is_absent = result.message.starts_with("clgauge was built without") ||
+                           result.message.find("cannot open shared object") != std::string::npos;
+    if (built_in().variant_of(bench_case)->from_library && !is_absent)
+      libraries[{bench_case.benchmark, bench_case.variant}] |= result.status == Status::ok;
+  }
+  for (const auto& [variant, ran] : libraries) {
+    const std::string name = variant.first + " " + variant.second;
+    CHECK_MESSAGE(ran, name << " is installed, and ran no case");
+  }
+}
+
 /// A library may be missing or refuse a size, and a device may lack an optional feature.
 bool may_be_unsupported(const Result& result) {
   const auto mentions = [&](const char* feature) {
@@ -70,6 +88,7 @@ void run_registry_on(const std::string& backend) {
     return true;
   });
   require_defined_work(results);
+  if (gpu->info.architecture == "sm_90") require_all_of_hopper(results);
 }
 
 }  // namespace

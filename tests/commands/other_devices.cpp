@@ -266,16 +266,46 @@ TEST_CASE("two cards with one UUID are told apart by their PCI addresses when th
   CHECK(matches.at(0).value_or(DeviceMatch{}).index == 1);
 }
 
-TEST_CASE("the faster form of the FMA chain is kept for every round") {
-  for (const std::string slow : {"1", "2"}) {
-    const Disguised device(
-        "", {{"UNITS", "1"}, {"VECTOR", "1"}, {"LAUNCH_US", "100000"}, {"SLOW_OPTION", "-DFORM=" + slow}});
-    device.expect(
-        0,
-        "clgauge run fp32.fma -d opencl --suite smoke --rounds 2 --set ITERATIONS=1 --set STEPS=2 -o r.json");
-    CHECK(device.results().results.at(0).kernel_parameters.at("FORM") == (slow == "1" ? 2 : 1));
-  }
+TEST_CASE("the faster alternative is kept for every round and for the other side of a gate") {
+  Disguised device("",
+                   {{"UNITS", "1"}, {"VECTOR", "1"}, {"LAUNCH_US", "50000"}, {"SLOW_OPTION", "-DFORM=1"}});
+  const std::string selection = " fp32.fma -d opencl --suite quick --set width=4 --rounds 2 ";
+  const auto form_in = [&](const char* file) {
+    return device.results(file).results.at(0).kernel_parameters.at("FORM");
+  };
+  device.expect(0, "clgauge run" + selection + "-o r.json");
+  CHECK(form_in("r.json") == 2);
+  CHECK(device.results().results.at(0).alternatives.at(0).kernel_parameters.at("FORM") == 1);
+  CHECK_CONTAINS(device.results().results.at(0).rerun, "--set FORM=2");
+  device.validate();
+  device.shell("AS_SLOW_OPTION=-DFORM=2 clgauge run --baseline r.json -o new.json");
+  CHECK(form_in("new.json") == 2);
+  device.shell("clgauge ab" + selection + "--b AS_SLOW_OPTION=-DFORM=2 -o r.json");
+  CHECK(form_in("r.b.json") == 2);
   require_all_ok({.results = Disguised("").run("fp32.fma fp64.fma --suite smoke --set FORM=2")});
+}
+
+TEST_CASE("a limit follows the clock that a card holds and not the highest that NVML knows") {
+  Disguised device("4090", {{"UUID", "1"}});
+  device.environment.insert({{"NVML_CLOCK", "2730"}, {"NVML_MAX_CLOCK", "3105"}, {"NVML_REASONS", "4"}});
+  device.environment["LD_LIBRARY_PATH"] = build_dir() / "tests/mock_nvml";
+  const Result result = device.run("fp32.fma --suite quick --set width=4 --set STEPS=2 --set GROUP=1").at(0);
+  CHECK(device.results().devices.at(0).clock_mhz == 2520);
+  // The probe runs on the host's cores here, whose speed wanders.
+  const double clock = result.rounds.at(0).clock_mhz.value_or(0);
+  CHECK((clock > 0 && clock < 2730 * 1.1));
+  CHECK(result.limit.value_or(0) == doctest::Approx(128 * 128 * 2 * clock / 1000));
+}
+
+TEST_CASE("a slow case gets one launch a round and a slower one a smaller size") {
+  const Disguised device("", {{"LAUNCH_US", "400000"}, {"SLOW_OPTION", "-DSIDE=16"}});
+  const auto results = device.run("math.gemm --variant naive --set type=fp32 --suite quick");
+  REQUIRE(results.size() == 2);
+  CHECK(results[0].status == Status::unsupported);
+  CHECK_CONTAINS(results[0].message, "one launch would take about 13 s");
+  CHECK(results[1].bench_case.has("n", 256));
+  CHECK(results[1].status == Status::ok);
+  CHECK(results[1].launches.value_or(Launches{}).timed == 1);
 }
 
 TEST_CASE("a driver whose profiling delays every command is timed without profiling") {

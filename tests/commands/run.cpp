@@ -275,4 +275,37 @@ TEST_CASE("brief has cases of standard that fill the summary and it gets no scor
   CHECK_MESSAGE(lower_case(text).find("score") == std::string::npos, text);
 }
 
+TEST_CASE("a copy of the quick suite has its scores even without a kind") {
+  const Sandbox sandbox;
+  sandbox.write("mine.json", os::read_file(source_dir() / "data/suites/quick.json", 1));
+  CHECK_CONTAINS(
+      sandbox
+          .expect(
+              0,
+              R"(sed -i 's/ "kind": "quick",//' mine.json && clgauge run math.transpose -d opencl --variant portable --rounds 1 )"
+              "--suite mine.json -o r.json && clgauge report r.json --format json")
+          .out,
+      R"("suite": "quick")");
+}
+
+TEST_CASE("the host gets enough rounds for a speed-up and with fewer none is shown") {
+  const Sandbox sandbox;
+  const std::string run = "clgauge run math.transpose --suite smoke --set type=fp32 -o r.json --rounds ";
+  CHECK_CONTAINS(sandbox.expect(0, run + "4").out, "× speed-up");
+  CHECK(sandbox.results().run.rounds.at("cpu:0") == 3);
+  CHECK(sandbox.expect(0, run + "2 && clgauge report r.json --format md").out.find("×") == std::string::npos);
+}
+
+TEST_CASE("a long run begins with its headline figures and soon says how long it will take") {
+  const Sandbox sandbox;
+  const std::string log =
+      sandbox
+          .expect(0,
+                  "clgauge run math.vector_add fp32.fma -d opencl --suite smoke --variant portable "
+                  "--set timing=kernel --set n=1..100 -o r.json")
+          .err;
+  CHECK(log.find("fp32.fma") < log.find("math.vector_add"));
+  CHECK_CONTAINS(log, "round 1, about ");
+}
+
 }  // namespace clgauge::test

@@ -4,6 +4,8 @@
 
 #include "core/benchmark.hpp"
 #include "device/sm_90a.hpp"
+#include "runner/plan/fit.hpp"
+#include "runner/tuning/alternatives.hpp"
 #include "support/devices.hpp"
 #include "support/sandbox.hpp"
 
@@ -72,7 +74,7 @@ class RefusesSm90a final : public Relay {
   const DeviceInfo& info() const override { return info_; }
   std::unique_ptr<Program> compile(const KernelSource& source) override {
     files.push_back(source.file);
-    if (needs_sm_90a(source.text)) throw TargetRefused("refused");
+    if (needs_sm_90a(source.text)) throw TargetRefused("refused", "ptxas: no such target");
     return Relay::compile(source);
   }
 
@@ -99,6 +101,50 @@ TEST_CASE("every kernel and type is right on an emulation of AMD's and Intel's m
   require_right({"gfx950", 64}, {product_of("fp8")}, "v_mfma");
   require_right({"", 8}, all_kernels({"fp16", "bf16", "int8"}), "intel_sub_group");
   require_right({"", 16}, all_kernels({"int8", "bf16", "fp16"}), "intel_sub_group");
+}
+
+TEST_CASE("the alternatives of AMD's and Intel's matrix kernels are right on that emulation" *
+          doctest::test_suite("slow")) {
+  for (const auto& [architecture, simd_width] : {std::pair{"gfx1100", 32}, {"gfx942", 64}, {"", 16}}) {
+    Emulator device(architecture, simd_width);
+    Workbench workbench(device, {});
+    for (const Case& bench_case : all_kernels({"fp16"})) {
+      for (const KernelParameters& changes : alternatives_of(
+               built_in(), {.bench_case = bench_case, .sample_seconds = 1, .chooses = true}, device.info())) {
+        const Outcome outcome =
+            execute(built_in(), {.bench_case = bench_case, .kernel_parameters = changes}, workbench);
+        CHECK_MESSAGE(outcome.status == Status::ok,
+                      label(bench_case) << " " << parameters_text(changes) << outcome.message);
+      }
+    }
+  }
+}
+
+TEST_CASE("RDNA 3's peak has no products of opposite signs and its longest loop is exact in a float") {
+  const Outline outline =
+      describe(built_in(), {.bench_case = cases_of("matrix.peak", {"type=fp16"}, "intrinsic").at(0)},
+               dressed("gfx1100", 32));
+  for (const ArraySpec& spec : {outline.arrays.at(0), outline.arrays.at(1)}) {
+    std::vector<Fp16> values(spec.shape.count());
+    spec.make(std::as_writable_bytes(std::span{values}));
+    const auto eighths = mapped(values, [](Fp16 value) { return 8 * static_cast<double>(value); });
+    CHECK(
+        std::ranges::all_of(eighths, [](double value) { return value >= 1 && value == std::floor(value); }));
+    CHECK(std::pow(std::ranges::max(eighths), 2) * static_cast<double>(spec.shape.sides.at(1)) * 4096 <
+          0x1p24);
+  }
+}
+
+TEST_CASE("fp8 on an assembler that is too old for it is unsupported with the version that it needs") {
+  const auto refusal = [](const char* platform, const char* driver) {
+    DeviceInfo device = dressed("sm_89", 32);
+    device.platform = platform;
+    device.driver = driver;
+    return obstacle_to(built_in(), product_of("fp8"), device).value_or("");
+  };
+  CHECK_CONTAINS(refusal("CUDA 12.0", "580.65.06"), "needs CUDA 12.4");
+  CHECK_CONTAINS(refusal("NVIDIA CUDA", "535.183.01"), "driver 550");
+  CHECK(refusal("CUDA 12.10", "535.183.01") + refusal("NVIDIA CUDA", "550.54") == "");
 }
 
 TEST_CASE("a compiler that lacks the instruction that its device reports is not blamed") {

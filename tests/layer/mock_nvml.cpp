@@ -52,6 +52,9 @@ int nvmlDeviceGetVbiosVersion(Card, char* text, unsigned room) {
 }
 
 int nvmlDeviceGetClockInfo(Card card, int, unsigned* to) { return give(card, to, "CLOCK", 1980); }
+int nvmlDeviceGetMaxClockInfo(Card card, int clock, unsigned* to) {
+  return clock == 1 ? give(card, to, "MAX_CLOCK", 1980) : not_supported;
+}
 int nvmlDeviceGetPowerUsage(Card card, unsigned* to) { return give(card, to, "POWER", 680'000); }
 int nvmlDeviceGetEnforcedPowerLimit(Card card, unsigned* to) { return give(card, to, "LIMIT", 700'000); }
 int nvmlDeviceGetPowerManagementLimit(Card card, unsigned* to) { return give(card, to, "LIMIT", 700'000); }

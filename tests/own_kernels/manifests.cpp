@@ -21,11 +21,8 @@ std::string refusal_of(const fs::path& manifest) {
   return "";
 }
 
-/// The first fenced block of the guide in a language.
 std::string block_of(const std::string& language) {
-  const std::string guide = os::read_file(source_dir() / "docs/own-kernels.md", 1);
-  const size_t first = guide.find("```" + language + "\n") + language.size() + 4;
-  return guide.substr(first, guide.find("```", first) - first);
+  return guide_block("From a `.cl` file to a gate", language);
 }
 
 struct Saxpy : Sandbox {

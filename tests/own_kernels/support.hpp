@@ -24,4 +24,11 @@ struct EveryArgument : Sandbox {
 /// Builds and runs the reproducer of the only failure in r.json.
 constexpr const char* reproduce = "cd r.json.failures/* && cc -Wall -Werror repro.c -lOpenCL && ./a.out";
 
+/// The first block of code in a language under a heading of the guide.
+inline std::string guide_block(const std::string& heading, const std::string& language) {
+  const std::string guide = os::read_file(source_dir() / "docs/own-kernels.md", 1);
+  const size_t first = guide.find("```" + language + "\n", guide.find("## " + heading)) + language.size() + 4;
+  return guide.substr(first, guide.find("```", first) - first);
+}
+
 }  // namespace clgauge::test

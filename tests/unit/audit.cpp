@@ -55,6 +55,31 @@ TEST_CASE("a gap has one digest whether it holds poison or the blank") {
   CHECK(digests_of(pocl(), {1, 0x7F, 3, 0x7F, 0xF5}) == digests_of(pocl(), {1, 0x3E, 3, 0x3E, 0xB4}));
 }
 
+TEST_CASE("a later round needs no reference for the output that the first accepted and does for any other") {
+  struct Spoiling : Relay {
+    Spoiling() : Relay(pocl()) {}
+    bool is_on = false;
+    void launch(QueueIndex queue, const Program& program, const NdRange& range,
+                std::span<const Argument> arguments) override {
+      Relay::launch(queue, program, range, arguments);
+      if (is_on && !is_digest(program)) fill(queue, *arguments[0].memory, 0, 4);
+    }
+  } device;
+  const os::TempFolder folder;
+  Workbench workbench(device, {}, Store{folder.path()});
+  const auto round = [&](uint64_t number) {
+    return execute(built_in(),
+                   {.bench_case = cases_of("math.vector_add", {"n=300000", "timing=kernel"}).at(0),
+                    .round = number,
+                    .rounds = 3},
+                   workbench);
+  };
+  CHECK(round(0).rounds.at(0).cold_start.contains("reference"));
+  CHECK(!round(1).rounds.at(0).cold_start.contains("reference"));
+  device.is_on = true;
+  CHECK(round(2).status == Status::wrong);
+}
+
 TEST_CASE("a driver whose digests are all alike fails the planted error") {
   struct Blind : Relay {
     Blind() : Relay(pocl()) {}

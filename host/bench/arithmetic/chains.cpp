@@ -70,6 +70,8 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
   const size_t pairs = run.parameter("PAIRS", std::max<size_t>(1, (device.is_cpu() ? 6 : 4) / registers));
   const size_t unrolled = (device.is_cpu() ? 48 : 512) / (pairs * registers * operation.instructions);
   const size_t steps = run.parameter("STEPS", std::max<size_t>(1, unrolled));
+  // Some CPU runtimes spread work-items over their vectors, unless a group is too small for that.
+  if (device.is_cpu()) run.alternatives({"GROUP", "PAIRS"}, {{16, 1}, {2, pairs}});
   require_at_most("PAIRS", pairs, 64);
   require_at_most("PAIRS x STEPS", pairs * steps, most_steps);
   require_private_memory("GROUP and PAIRS", group * 2 * pairs * width * sizeof(T));
@@ -126,7 +128,7 @@ template <void (*first)(Run&), void (*second)(Run&)>
 void faster_form(Run& run) {
   const size_t form = run.parameter("FORM", 1);
   Run::require(form <= 2, "FORM must be 1 or 2");
-  if (!run.device().is_cpu()) run.alternatives({"FORM"}, {{2}});
+  run.alternatives({"FORM"}, {{2}});
   (form == 1 ? first : second)(run);
 }
 

@@ -9,6 +9,7 @@ void scan(Run& run) {
   const auto n = run.axis<size_t>("n");
   const auto words = run.random<uint32_t>("words", n);
   const auto sums = run.output<uint32_t>("sums", n);
+  if (run.device().is_cpu()) run.alternatives({"UNROLL"}, {{16}});
   const PrefixSum prefix_sum(run, n, run.group_size());
   run.defeat_caches();
   run.bounded_by(Peak::memory);

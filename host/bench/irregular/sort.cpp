@@ -52,6 +52,7 @@ Tiling declare_tiling(Run& run) {
   while (is_too_large() && tiling.group > 1) tiling.group /= 2;
   tiling.group = run.group_size(tiling.group);
   while (is_too_large() && tiling.items > 1) tiling.items -= 2;
+  if (run.device().is_cpu()) run.alternatives({"GROUP", "ITEMS"}, {{256, 60}});
   tiling.items = run.parameter("ITEMS", tiling.items);
 
   require_at_most("ITEMS", tiling.items, 64);

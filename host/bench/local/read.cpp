@@ -16,7 +16,8 @@ void read_local(Run& run, size_t element_bytes, size_t stride) {
   // Wide elements get fewer loads, whose results would otherwise crowd the registers.
   const size_t width = element_bytes / lane_bytes;
   RefLocalReads reads{lane_bytes, width, stride, group, run.parameter("LOADS", 64 / width), 3, 16};
-  require_at_most("LOADS", reads.loads, 4096);
+  // More would leave the table no room for the items' own elements, which they would then share.
+  require_at_most("LOADS", reads.loads, 256 / width);
   const auto elements = [&] {
     return (reads.span - 1) * stride + (reads.loads - 1) * reads.gap + reads.shifts;
   };

@@ -74,7 +74,7 @@ std::vector<GemmTiling> tilings_for(const DeviceInfo& device, size_t element_byt
              .item_n = 4 * lanes,
              .width = 2 * lanes},
             {.tile_m = 64,
-             .tile_n = 64,
+             .tile_n = 64 * lanes,
              .tile_k = 16,
              .item_m = 4 * lanes,
              .item_n = 4 * lanes,

@@ -31,6 +31,7 @@ void reduce(Run& run, auto oracle, auto tuned) {
   const size_t block = group * unroll * declare_vector_width(run, (cpu ? 64 : 16) / sizeof(T));
   const size_t blocks = divide_up(n, block);
   const size_t filling = run.device().compute_units * run.parameter("GROUPS", 16);
+  if (run.device().is_cpu()) run.alternatives({"GROUP", "GROUPS"}, {{2, 32}, {32, 4}});
   // Rounding errors grow with the numbers that one lane adds up.
   constexpr size_t longest_chain = 512;
   const size_t groups = std::min(blocks, std::max(filling, blocks * unroll / longest_chain));

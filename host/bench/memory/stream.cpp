@@ -44,6 +44,7 @@ class Stream {
     const size_t least_unroll = std::bit_ceil(access.count / (width * group_) / run.device().max_groups + 1);
     const size_t unroll = run.parameter(
         "UNROLL", std::max(least_unroll, std::min(std::bit_floor(accesses_per_item), defaults.most_unroll)));
+    if (cpu) run.alternatives({"GROUP", "LANES", "STREAMS"}, {{32, 2, 16}, {group_, 1, 4}});
     lanes_ = run.parameter("LANES", cpu ? 1 : group_);
     // A stream of less than a page gives a CPU's prefetcher nothing to follow.
     const size_t shortest = cpu ? 64 : 1;

@@ -29,9 +29,10 @@ uint32_t blank_from(Random random) {
 
 /// Null unless the output's values are known, and its launches may rightly differ.
 OutputLog::Judge judge_of(const Array& output, Workbench& workbench, uint32_t blank) {
-  if (!output.expected || output.expected->tolerance.is_exact()) return nullptr;
-  return [&spec = output.spec(), expected = *output.expected, &workbench, blank](const Region& region) {
-    OutputCheck check(spec.name, spec.type, expected.tolerance, expected.values->bytes(), blank);
+  const auto& by_set = output.expected_by_set;
+  if (by_set.empty() || (by_set.size() == 1 && by_set.front().tolerance.is_exact())) return nullptr;
+  return [&spec = output.spec(), &by_set, &workbench, blank](const Region& region, size_t set) {
+    OutputCheck check(spec.name, spec.type, by_set.at(set).tolerance, by_set.at(set).values->bytes(), blank);
     workbench.read(region, [&](auto piece) { check.add(piece); });
     return check.passed();
   };
@@ -48,6 +49,7 @@ Audit::Audit(const Declaration& declared, Workspace& workspace, Workbench& workb
       random_(declared.round_randomness("audit " + declared.job.bench_case.file_name(""))),
       blank_(blank_from(random_)),
       digester_(workbench, declared.device, blank_) {
+  if (declared.input_sets > 1) input_sets_.emplace(declared, workspace, workbench);
   for (Array* array : written_) {
     written_bytes_ += array->allocated_bytes();
     if (!array->is_output()) continue;
@@ -103,8 +105,9 @@ Batches Audit::fully_checked(const Steps& steps) {
   // Restoring takes several commands for each launch.
   const size_t largest =
       std::clamp<size_t>(spares_within(SIZE_MAX), 1, restores() ? many_checks : most_spares);
-  return {.time = [this, &steps](size_t launches) { return time_batch(steps, launches, launches); },
-          .largest = steps.alone ? 1 : largest};
+  return {
+      .time = [this, &steps](size_t launches) { return time_batch(steps, launches, launches); },
+      .largest = steps.alone ? 1 : std::min(largest, input_sets_ ? input_sets_->largest_batch() : largest)};
 }
 
 /// Each choice of places is as likely as any other.
@@ -122,12 +125,22 @@ void Audit::use_spare(std::optional<size_t> spare) const {
 }
 
 /// Returns where the outputs of the checked launches will be.
-std::vector<Region> Audit::blank_arrays(size_t checks, bool in_spares) {
+std::vector<Region> Audit::blank_arrays(const std::vector<size_t>& sets, bool in_spares) {
+  const size_t checks = sets.size();
   std::vector<Region> regions;
   const size_t read_back = draw() % checks;
   for (size_t check = 0; check < checks; ++check) {
     if (in_spares) use_spare(check);
-    for (Array* array : written_) array->fill(blank_, check == read_back);
+    for (Array* array : written_) {
+      array->load(sets[check]);
+      array->fill(blank_, check == read_back);
+      // The right answer to other inputs, for a kernel that would keep what looks right.
+      if (input_sets_ && check == read_back && (in_spares || counts_.timed == 0) && array->is_output() &&
+          !array->spec().is_restored()) {
+        const auto& stale = array->expected_by_set.at((sets[check] + 2) % declared_->input_sets);
+        workbench_->write(array->memory(), 0, stale.values->bytes());
+      }
+    }
     std::ranges::copy(output_regions(), std::back_inserter(regions));
   }
   use_spare(std::nullopt);
@@ -139,8 +152,11 @@ Sample Audit::time_batch(const Steps& steps, size_t launches, size_t checks) {
   // A launch that is alone needs no spare, so the largest arrays and those in host memory get none.
   const bool in_spares = launches > 1;
   const std::vector<bool> chosen = choose(checks, launches);
-  const std::vector<Region> regions = blank_arrays(checks, in_spares);
+  // Where the inputs change, every launch is checked.
+  const auto sets = input_sets_ ? input_sets_->load_batch(launches, {draw()}) : std::vector<size_t>(checks);
+  const std::vector<Region> regions = blank_arrays(sets, in_spares);
   steps.before();
+  if (input_sets_) input_sets_->evict_caches(digester_);
 
   std::vector<uint64_t> numbers;
   numbers.reserve(checks);
@@ -158,21 +174,23 @@ Sample Audit::time_batch(const Steps& steps, size_t launches, size_t checks) {
   });
 
   steps.after();
-  log(regions, numbers);
+  log(regions, numbers, sets);
   if (!in_spares) std::ranges::for_each(workspace_->arrays, &Array::rotate);
   counts_.timed += launches;
   return sample;
 }
 
 Sample Audit::time_last(const Steps& steps) {
+  if (input_sets_) input_sets_->load_last();
   steps.before();
+  if (input_sets_) input_sets_->evict_caches(digester_);
   ++workspace_->launch_number;
   const Sample sample = time_commands(workbench_->device(), 1, steps.launch);
   steps.after();
   ++counts_.timed;
 
   const std::vector<Region> regions = output_regions();
-  const std::vector<Digest> digests = log(regions, {workspace_->launch_number});
+  const std::vector<Digest> digests = log(regions, {workspace_->launch_number}, {declared_->input_sets - 1});
   for (size_t i = 0; i < regions.size(); ++i) {
     last_digests_[outputs_[i]] = digests[i];
     if (regions[i].memory->host() != nullptr) continue;
@@ -181,11 +199,14 @@ Sample Audit::time_last(const Steps& steps) {
   return sample;
 }
 
-std::vector<Digest> Audit::log(const std::vector<Region>& regions, const std::vector<uint64_t>& numbers) {
+std::vector<Digest> Audit::log(const std::vector<Region>& regions, const std::vector<uint64_t>& numbers,
+                               const std::vector<size_t>& sets) {
   const Seconds when = timing_.elapsed();
   std::vector<Digest> digests = digester_.digests_of(regions);
   for (size_t i = 0; i < regions.size(); ++i) {
-    logs_.at(outputs_[i % outputs_.size()]).add(regions[i], digests[i], numbers[i / outputs_.size()], when);
+    const size_t launch = i / outputs_.size();
+    logs_.at(outputs_[i % outputs_.size()])
+        .add(regions[i], {digests[i], sets[launch], numbers[launch], when});
   }
   counts_.checked += numbers.size();
   return digests;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/containers.hpp"
+#include "core/measure/input_sets.hpp"
 #include "core/measure/output_log.hpp"
 #include "core/measure/sampler.hpp"
 #include "core/workspace.hpp"
@@ -51,10 +52,11 @@ class Audit {
   bool has_checked_enough(size_t share) const;
   std::vector<bool> choose(size_t checks, size_t launches);
   void use_spare(std::optional<size_t> spare) const;
-  std::vector<Region> blank_arrays(size_t checks, bool in_spares);
+  std::vector<Region> blank_arrays(const std::vector<size_t>& sets, bool in_spares);
   std::vector<Region> output_regions() const { return mapped(outputs_, &Array::region); }
   Sample time_batch(const Steps& steps, size_t launches, size_t checks);
-  std::vector<Digest> log(const std::vector<Region>& regions, const std::vector<uint64_t>& numbers);
+  std::vector<Digest> log(const std::vector<Region>& regions, const std::vector<uint64_t>& numbers,
+                          const std::vector<size_t>& sets);
   uint64_t draw() { return random_.bits(++draws_); }
 
   const Declaration* declared_;
@@ -67,6 +69,7 @@ class Audit {
   uint64_t draws_ = 0;
   uint32_t blank_;
   Digester digester_;
+  std::optional<InputSets> input_sets_;
   std::map<const Array*, OutputLog> logs_;
   std::map<const Array*, Digest> last_digests_;
   Launches counts_;

@@ -1,5 +1,7 @@
 #include "core/measure/dump.hpp"
 
+#include "base/text.hpp"
+#include "os/files.hpp"
 #include "picture/codecs.hpp"
 #include "picture/npy.hpp"
 
@@ -32,7 +34,7 @@ void dump(const std::filesystem::path& folder, std::deque<Array>& arrays, const 
           std::span<const std::byte> expected) {
   std::filesystem::create_directories(folder);
   for (Array& array : arrays) {
-    if (!array.spec().make) continue;
+    if (!array.spec().has_contents()) continue;
     write_array(folder / contents_file(array.spec()), array.spec(),
                 [&](const auto& use) { use(array.contents()); });
   }
@@ -42,6 +44,19 @@ void dump(const std::filesystem::path& folder, std::deque<Array>& arrays, const 
   ArraySpec spec = output.spec();
   if (expected.size() != spec.bytes()) spec.shape = expected.size() / spec.type.bytes;
   write_array(folder / expected_file(spec), spec, [&](const auto& use) { use(expected); });
+}
+
+void dump(const std::filesystem::path& folder, const std::deque<Kernel>& kernels) {
+  std::map<std::string, size_t> namesakes;
+  for (const auto& [source, program] : kernels) {
+    if (program == nullptr) continue;
+    const size_t earlier = namesakes[source.name]++;
+    const std::string name = source.name + (earlier > 0 ? "." + std::to_string(earlier + 1) : "");
+    os::replace_file(folder / (name + (source.is_cuda_cpp() ? ".cu" : ".cl")),
+                     {"// Built with: " + join(source.options, " ") + "\n", source.text});
+    if (const std::string binary = program->binary(); !binary.empty())
+      os::replace_file(folder / (name + ".bin"), {binary});
+  }
 }
 
 }  // namespace clgauge

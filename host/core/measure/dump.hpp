@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/array.hpp"
+#include "core/queue.hpp"
 
 namespace clgauge {
 
@@ -16,5 +17,8 @@ std::string expected_file(const ArraySpec& spec);
 /// .npy, and pictures as PNG too. Throws std::system_error if it cannot.
 void dump(const std::filesystem::path& folder, std::deque<Array>& arrays, const Array& output,
           std::span<const std::byte> expected);
+
+/// Adds each kernel's source as it was compiled, and the driver's binary.
+void dump(const std::filesystem::path& folder, const std::deque<Kernel>& kernels);
 
 }  // namespace clgauge

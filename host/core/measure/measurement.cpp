@@ -9,6 +9,7 @@
 #include "core/measure/guards.hpp"
 #include "core/measure/settled_samples.hpp"
 #include "device/limits.hpp"
+#include "device/machine_code.hpp"
 #include "device/telemetry.hpp"
 
 namespace clgauge {
@@ -46,13 +47,22 @@ void Measurement::place_arrays() {
   if (workbench_->watch_interference) interference_ = workbench_->watch_interference();
   const size_t copies = copies_to_place();
   for (Array& array : workspace_->arrays) {
-    array.place(array.allocated_bytes() < smallest_rotated_bytes ? 1 : copies);
-    if (array.is_input() || array.is_output()) round_.bytes += static_cast<double>(array.spec().bytes());
+    const ArraySpec& spec = array.spec();
+    // Where the inputs change, each launch has outputs of its own in any case.
+    const bool rotates = (declared_->input_sets == 1 || array.is_input()) &&
+                         (array.allocated_bytes() >= smallest_rotated_bytes || spec.make_set);
+    array.place(rotates ? copies : 1);
+    if (array.is_input() || array.is_output()) round_.bytes += static_cast<double>(spec.bytes());
   }
-  note_bound(copies * static_cast<size_t>(round_.bytes));
+  if (!timing_->is_on_device()) return;
+  for (const Declaration::Bound& bound : declared_->bounds) {
+    if (bound.peak != Peak::memory || memory_bounds(copies * static_cast<size_t>(round_.bytes)))
+      bounds_.push_back(bound);
+  }
 }
 
 size_t Measurement::copies_to_place() {
+  if (declared_->input_sets > 1) return InputSets::copies_for(*declared_, *workspace_);
   if (!declared_->defeat_caches || !timing_->is_on_device()) return 1;
   size_t footprint = 0;
   for (const Array& array : workspace_->arrays) footprint += array.allocated_bytes();
@@ -62,15 +72,12 @@ size_t Measurement::copies_to_place() {
   return 1;
 }
 
-void Measurement::note_bound(size_t bytes_in_use) {
-  const auto& bound = declared_->bound;
-  if (!bound || !timing_->is_on_device()) return;
-  if (bound->peak == Peak::memory) {
-    const auto remark = cache_remark(declared_->device, bytes_in_use);
-    if (remark) outcome_.note(*remark);
-    if (remark || bytes_in_use < cache_defeating_bytes / 4 * 3) return;
-  }
-  bound_ = bound;
+/// Whether the data comes from the device's memory, and not from a cache.
+bool Measurement::memory_bounds(size_t bytes_in_use) {
+  if (declared_->input_sets > 1) return declared_->defeat_caches && declared_->job.sample_seconds > 0;
+  const auto remark = cache_remark(declared_->device, bytes_in_use);
+  if (remark) outcome_.note(*remark);
+  return !remark && bytes_in_use >= cache_defeating_bytes / 4 * 3;
 }
 
 void Measurement::add_library(Seconds set_up) {
@@ -129,6 +136,10 @@ Outcome Measurement::time(const TimedWork& work) {
 
   for (const auto& cause : interference_ ? interference_() : std::vector<std::string>{})
     outcome_.mark_disturbed(cause);
+  for (const Kernel& kernel : workspace_->kernels) {
+    if (job.records_code && kernel.program != nullptr)
+      outcome_.code.push_back(code_of(kernel.source.name, *kernel.program));
+  }
   outcome_.launches = audit_->counts();
   outcome_.rounds = {round_};
   return outcome_;
@@ -241,13 +252,17 @@ void Measurement::record_speed(const std::vector<Sample>& samples) {
 }
 
 void Measurement::record_limit() {
-  if (!bound_) return;
-  const auto value_of = [&](std::optional<double> peak) {
-    return peak ? std::optional{declared_->unit().value(*peak * bound_->work_each, 1)} : std::nullopt;
-  };
-  if (round_.clock_mhz || bound_->peak == Peak::memory)
-    round_.limit = value_of(peak_at(declared_->device, bound_->peak, round_.clock_mhz.value_or(0)));
-  outcome_.limit = round_.limit ? round_.limit : value_of(peak_of(declared_->device, bound_->peak));
+  const DeviceInfo& device = declared_->device;
+  bool is_firm = true;
+  for (const auto& [peak, work_each] : bounds_) {
+    const auto rate = round_.clock_mhz ? peak_at(device, peak, *round_.clock_mhz) : peak_of(device, peak);
+    if (!rate) continue;
+    const double limit = declared_->unit().value(*rate * work_each, 1);
+    if (outcome_.limit && *outcome_.limit <= limit) continue;
+    outcome_.limit = limit;
+    is_firm = round_.clock_mhz || peak == Peak::memory;
+  }
+  if (is_firm) round_.limit = outcome_.limit;
 }
 
 }  // namespace clgauge

@@ -33,7 +33,7 @@ class Measurement {
   };
 
   size_t copies_to_place();
-  void note_bound(size_t bytes_in_use);
+  bool memory_bounds(size_t bytes_in_use);
   Calibrated calibrated(const TimedWork& work);
   void hold_load(const Load& load, const Audit::Steps& steps, double full_mhz);
   void choose_timer(const std::vector<Sample>& samples);
@@ -47,7 +47,7 @@ class Measurement {
   std::unique_ptr<Timing> timing_;
   Interference interference_;
   std::unique_ptr<Audit> audit_;
-  std::optional<Declaration::Bound> bound_;  ///< If it holds for these arrays and this timing.
+  std::vector<Declaration::Bound> bounds_;  ///< Those that hold for these arrays and this timing.
   Round round_;
   Outcome outcome_;
 };

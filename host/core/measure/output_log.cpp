@@ -1,5 +1,6 @@
 #include "core/measure/output_log.hpp"
 
+#include "base/containers.hpp"
 #include "os/machine.hpp"
 
 namespace clgauge {
@@ -19,25 +20,26 @@ bool OutputLog::can_keep(size_t bytes) const {
          (kept_ < fewest_kept && bytes <= os::usable_memory_bytes() / 16);
 }
 
-void OutputLog::add(const Region& region, Digest digest, uint64_t launch, Seconds when) {
-  if (const auto known = positions_.find(digest); known != positions_.end()) {
+void OutputLog::add(const Region& region, Version version) {
+  const Digest digest = version.digest;
+  if (const auto known = positions_.find({version.set, digest}); known != positions_.end()) {
     ++versions_[known->second].count;
     return;
   }
-  if (judge_ && (digest == latest_right_ || judge_(region))) {
-    latest_right_ = digest;
+  const Digest* right = find_in(latest_right_, version.set);
+  if (judge_ && ((right != nullptr && *right == digest) || judge_(region, version.set))) {
+    latest_right_[version.set] = digest;
     return;
   }
   if (versions_.size() == most_versions) {
     ++unlisted_;
     return;
   }
-  Version version{digest, launch, when};
   if (can_keep(region.bytes)) {
     workbench_->read_into(region, version.contents.emplace(region.bytes));
     ++kept_;
   }
-  if (!varies_) positions_[digest] = versions_.size();
+  if (!varies_) positions_[{version.set, digest}] = versions_.size();
   versions_.push_back(std::move(version));
 }
 

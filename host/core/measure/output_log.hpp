@@ -14,6 +14,7 @@ class OutputLog {
   /// One of the contents that were seen.
   struct Version {
     Digest digest;
+    size_t set;       ///< Of the inputs.
     uint64_t launch;  ///< The number of the first launch that wrote it.
     Seconds when;     ///< Since the timing began.
     uint64_t count = 1;
@@ -22,7 +23,7 @@ class OutputLog {
   };
 
   /// Whether a launch's output is right.
-  using Judge = std::function<bool(const Region&)>;
+  using Judge = std::function<bool(const Region&, size_t set)>;
 
   /// If the output `varies` with the launch, each has a version of its own. Reading a large output back takes
   /// long, so that of the first version is kept only if `thorough`. With a `judge`, only wrong versions are
@@ -31,7 +32,7 @@ class OutputLog {
       : workbench_(&workbench), varies_(varies), thorough_(thorough || judge), judge_(std::move(judge)) {}
 
   bool is_judged() const { return judge_ != nullptr; }
-  void add(const Region& region, Digest digest, uint64_t launch, Seconds when);
+  void add(const Region& region, Version version);
   /// In the order in which they were first seen.
   const std::vector<Version>& versions() const { return versions_; }
   /// Launches whose versions came after the log was full.
@@ -44,9 +45,9 @@ class OutputLog {
   bool varies_;
   bool thorough_;
   Judge judge_;
-  std::optional<Digest> latest_right_;
+  std::map<size_t, Digest> latest_right_;  ///< By set.
   std::vector<Version> versions_;
-  std::map<Digest, size_t> positions_;
+  std::map<std::pair<size_t, Digest>, size_t> positions_;
   size_t kept_ = 0;
   uint64_t unlisted_ = 0;
 };

@@ -50,7 +50,7 @@ struct Verification {
   std::shared_ptr<const os::Pages> expected;
 
   std::shared_ptr<const os::Pages> make_expected() const {
-    if (output.expected) return output.expected->values;
+    if (const auto* known = output.expected()) return known->values;
     const ArraySpec& spec = output.spec();
     const size_t bytes = reference.period > 0 ? reference.period * spec.type.bytes : spec.bytes();
     const auto make = [&](std::span<std::byte> to) {
@@ -126,7 +126,8 @@ struct Verification {
     const OutputLog& log = *audit.log_of(output);
     Faults faults{.count = log.unlisted()};
     for (const Version& version : log.versions()) {
-      faults.add(version, faults.example ? std::nullopt : compare(version, expected->bytes(), tolerance));
+      const auto& [values, allowed] = output.expected_by_set.at(version.set);
+      faults.add(version, faults.example ? std::nullopt : compare(version, values->bytes(), allowed));
     }
     return faults;
   }
@@ -150,6 +151,7 @@ struct Verification {
     try {
       dump(declared.job.dump_dir, workspace.arrays, output,
            passed ? std::span<std::byte>{} : expected->bytes());
+      dump(declared.job.dump_dir, workspace.kernels);
     } catch (const std::system_error& failure) {
       outcome.omissions.push_back(std::string("the dump is incomplete: ") + failure.what());
     }
@@ -182,7 +184,7 @@ struct Verification {
   /// not judge the same bytes twice.
   bool is_worth_remembering() const {
     constexpr size_t large_bytes = 1 << 20;
-    return output.spec().bytes() >= large_bytes && !reference.partial && !output.expected &&
+    return output.spec().bytes() >= large_bytes && !reference.partial && output.expected() == nullptr &&
            !declared.outputs_vary && !workspace.iterations && !declared.runs_users_code;
   }
 

@@ -84,7 +84,7 @@ void CProgram::add(Array& array) {
       fmt::format("  const struct Buffer {} = make_buffer({}, {});\n", buffer->name, spec.bytes(), guard);
   if (!array.is_input() || guard > 0)
     loop_ += fmt::format("    fill({0}.whole, poison, whole_bytes({0}));\n", buffer->name);
-  if (spec.make && spec.bytes() > 0)
+  if (spec.has_contents() && spec.bytes() > 0)
     loop_ += fmt::format("    load({}, {});\n", buffer->name, literal(contents_file(spec)));
   if (spec.place == Place::device) return array.stand_in(std::move(buffer));
   auto image = allocate_image(spec.image());

@@ -35,7 +35,7 @@ class ReproducerMode final : public Mode {
     for (Array& array : workspace.arrays) program_->add(array);
     for (Array& array : workspace.arrays) {
       const ArraySpec& spec = array.spec();
-      if (!spec.make) continue;
+      if (!spec.has_contents()) continue;
       bytes_ += spec.bytes();
       if (!folder_.empty())
         NpyWriter(folder_ / contents_file(spec), spec.type, spec.shape.sides).append(array.contents());

@@ -32,6 +32,7 @@ void fields(const JsonOut& out, const CaseVerdict& pair) {
   out.required("left_out", pair.left_out);
   out.required("now_passes", pair.now_passes);
   out.required("remarks", pair.remarks);
+  out.required("code", to_string(pair.code));
   for (const auto& [name, result] : {std::pair{"old", pair.before}, std::pair{"new", pair.after}}) {
     const JsonOut side = out.member(name);
     if (result == nullptr) continue;

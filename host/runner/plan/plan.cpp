@@ -90,7 +90,7 @@ class Expansion {
     });
     if (benchmark.is_users()) {
       for (const auto& [name, values] : settings) {
-        if (is_kernel_parameter(name) && benchmark.has_macro(name))
+        if (is_kernel_parameter(name) && variant.has_macro(name))
           some = cross(some, Axis::macro(name), settings, false);
       }
     } else if (!some.empty() && std::ranges::any_of(settings, [](const auto& setting) {

@@ -43,6 +43,25 @@ void note_lost_devices(RunSetup& setup, const Discovery& found) {
     run.omissions.emplace_back("no OpenCL or CUDA device was found. To measure only the host, give -d cpu:0");
 }
 
+/// A user's candidate for a backend that the run lacks must not go missing from its ranking.
+void enlist_stranded(const Catalogue& catalogue, Results& results, const std::vector<Case>& cases) {
+  const auto device = std::ranges::find_if_not(results.devices, &DeviceInfo::is_host);
+  for (const Case& bench_case : cases) {
+    const auto runs_it = [&](const DeviceInfo& other) {
+      return catalogue.runs_on(bench_case, other.backend);
+    };
+    const Variant& variant = *catalogue.variant_of(bench_case);
+    if (variant.role != VariantRole::candidate || device == results.devices.end() ||
+        std::ranges::any_of(results.devices, runs_it)) {
+      continue;
+    }
+    Result& result = enlist_case(catalogue, results, device->id, bench_case);
+    result.status = Status::unsupported;
+    result.message =
+        "it is written for the backend " + variant.backends.at(0) + ", of which this run has no device";
+  }
+}
+
 }  // namespace
 
 Catalogue catalogue_for(RunOptions& options, const RunInfo* earlier) {
@@ -64,6 +83,7 @@ Catalogue catalogue_for(RunOptions& options, const RunInfo* earlier) {
 }
 
 uint64_t rounds_for(const DeviceInfo& device, const RunOptions& options, uint64_t default_rounds) {
+  if (device.is_simulator) return 1;
   const uint64_t rounds = options.rounds.value_or(options.sustain > Seconds{0} ? 1 : default_rounds);
   if (!device.is_host() || is_named(device, options.devices)) return rounds;
   return rounds >= rounds_for_speed_up && !options.baseline ? rounds_for_speed_up : 1;
@@ -126,7 +146,8 @@ RunSetup set_up_run(const Catalogue& catalogue, const RunOptions& options,
   // In two steps: g++ 12 destroys a nested aggregate twice if a later initialiser throws.
   RunSetup setup{.targets = select_targets(found, options.devices)};
   setup.results.run = begin_run(options, environment, found);
-  if (!options.suite && std::ranges::all_of(setup.targets, &DeviceInfo::is_cpu, &Target::info)) {
+  const auto is_slow = [](const Target& target) { return target.info.is_cpu() || target.info.is_simulator; };
+  if (!options.suite && std::ranges::all_of(setup.targets, is_slow)) {
     suite = load_suite("quick");
     cases = input.adopt(plan_cases(catalogue, suite, choice), choice.settings);
   }
@@ -140,6 +161,7 @@ RunSetup set_up_run(const Catalogue& catalogue, const RunOptions& options,
            with_smaller_cases(catalogue, cases, target.info, suite.name, choice.settings),
            rounds_for(target.info, options, suite.rounds));
   }
+  enlist_stranded(catalogue, setup.results, cases);
   narrow(setup.results);
   if (!options.tuning.empty()) apply_tuning(options.tuning, setup.results);
   return setup;

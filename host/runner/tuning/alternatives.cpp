@@ -85,6 +85,7 @@ std::optional<Outcome> run_best_alternative(Job& job, const std::vector<KernelPa
   const auto limit = usual->rounds.at(0).limit;
   const bool has_room = !limit || gain_of(*limit) > clear_gain;
   trial.dump_dir.clear();
+  trial.records_code = false;
   trial.rounds *= 2;  // A trial then checks half as many launches as a round.
   KernelParameters best;
   double best_gain = clear_gain;

@@ -1,6 +1,7 @@
 #include "runner/tuning/parameter_search.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 namespace clgauge {
@@ -22,7 +23,43 @@ std::vector<Move> moves_among(const KernelParameters& parameters) {
   return moves;
 }
 
+/// The nearest setting to `from` that has not been tried, by a breadth-first search.
+std::optional<KernelParameters> nearest_untried(const ParameterLists& lists, const KernelParameters& from,
+                                                const std::set<KernelParameters>& tried) {
+  std::set<KernelParameters> seen{from};
+  for (std::deque<KernelParameters> queue{from}; !queue.empty(); queue.pop_front()) {
+    for (const auto& [name, values] : lists) {
+      for (const int64_t value : values) {
+        KernelParameters next = queue.front();
+        next[name] = value;
+        if (!tried.contains(next)) return next;
+        if (seen.insert(next).second) queue.push_back(next);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+KernelParameters search_lists(const ParameterLists& lists, double speed,
+                              const std::function<Trial(const KernelParameters&)>& attempt,
+                              const std::function<bool()>& has_time) {
+  KernelParameters first;
+  for (const auto& [name, values] : lists) first[name] = values.front();
+  KernelParameters best = first;
+  std::set<KernelParameters> tried{first};
+  while (has_time()) {
+    const auto next = nearest_untried(lists, best, tried);
+    if (!next) break;
+    tried.insert(*next);
+    const double its_speed = attempt(*next).speed;
+    if (its_speed <= least_gain * speed) continue;
+    speed = its_speed;
+    best = *next;
+  }
+  return best == first ? KernelParameters{} : best;
+}
 
 KernelParameters search_parameters(KernelParameters best_changes, Trial best,
                                    const std::function<Trial(const KernelParameters&)>& attempt,

@@ -19,4 +19,13 @@ KernelParameters search_parameters(KernelParameters best_changes, Trial best,
                                    const std::function<Trial(const KernelParameters& changes)>& attempt,
                                    const std::function<bool()>& has_time);
 
+using ParameterLists = std::map<std::string, std::vector<int64_t>>;
+
+/// Tries the combinations of the lists' values for as long as `has_time` allows, always one next that differs
+/// from the fastest so far in the fewest parameters. Returns none if the first values, which gave `speed`,
+/// are the fastest.
+KernelParameters search_lists(const ParameterLists& lists, double speed,
+                              const std::function<Trial(const KernelParameters&)>& attempt,
+                              const std::function<bool()>& has_time);
+
 }  // namespace clgauge

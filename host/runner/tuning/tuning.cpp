@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "results/json_file.hpp"
 #include "results/result_fields.hpp"
+#include "user/user_kernels.hpp"
 
 namespace clgauge {
 
@@ -38,7 +39,7 @@ Tuning load_tuning(const std::filesystem::path& path) {
       for (const Tuning::Winner& winner : model.cases) {
         for (const auto& [name, value] : winner.kernel_parameters) {
           const Axis axis = Axis::kernel_parameter(name);
-          if (!axis.accepts(value)) {
+          if (!axis.accepts(value) && winner.bench_case.category() != user::category) {
             root.at("devices").reject("has a " + name + " that is not " + axis.allowed());
           }
         }

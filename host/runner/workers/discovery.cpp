@@ -54,6 +54,7 @@ Discovery discover(const std::vector<std::string>& backends, const os::Environme
     }
 
     std::ranges::stable_partition(targets, [](const Target& target) { return !target.info.is_cpu(); });
+    std::ranges::stable_partition(targets, [](const Target& target) { return !target.info.is_simulator; });
     for (size_t number = 0; Target & target : targets) {
       target.info.id = backend + ":" + std::to_string(number++);
       found.targets.push_back(std::move(target));

@@ -26,7 +26,10 @@ void fields(const auto& io, MaybeConst<Job> auto& job) {
   io.required("kernel_dir", job.kernel_dir);
   io.required("kernel_file", job.kernel_file);
   io.required("revision", job.revision);
+  io.required("reference_dir", job.reference_dir);
+  io.required("makes_reference", job.makes_reference);
   io.required("input", job.input);
+  io.required("records_code", job.records_code);
   io.required("dump_dir", job.dump_dir);
 }
 

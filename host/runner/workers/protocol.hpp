@@ -34,6 +34,7 @@ struct Reply {
   Outcome outcome;
   std::optional<double> compile_seconds;  ///< For `Build`, unless the kernels could not be built.
   os::Condition condition;
+  std::string printed;  ///< By the worker meanwhile. The supervisor reads it from the log.
 };
 
 std::string encode(const Request& request);

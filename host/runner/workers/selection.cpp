@@ -63,8 +63,8 @@ std::vector<Target> select_targets(const Discovery& found, const std::vector<std
       refuse(selector, found);
     }
   }
-  const bool has_gpu =
-      std::ranges::any_of(found.targets, [](const Target& target) { return !target.info.is_cpu(); });
+  const bool has_gpu = std::ranges::any_of(
+      found.targets, [](const Target& target) { return !target.info.is_cpu() && !target.info.is_simulator; });
   std::vector<Target> chosen = found.targets;
   std::erase_if(chosen, [&](const Target& target) {
     if (selectors.empty()) return has_gpu && target.info.is_cpu() && !target.info.is_host();

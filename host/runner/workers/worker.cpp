@@ -11,6 +11,7 @@
 #include "os/paths.hpp"
 #include "os/terminal.hpp"
 #include "results/backends.hpp"
+#include "runner/workers/oclgrind.hpp"
 
 namespace clgauge {
 namespace {
@@ -37,6 +38,7 @@ class Deadline {
 os::Command command_for(const Driver& driver, const std::filesystem::path& folder) {
   os::Environment environment = driver.environment;
   if (!driver.icd_library.empty()) os::icd::choose(driver.icd_library, folder, environment);
+  if (driver.icd_library.find("oclgrind") != std::string::npos) oclgrind::configure(environment);
   // Idle OpenMP threads that spin would take cores from a CPU runtime while it is timed.
   if (backend_facts(driver.backend).runs_kernels) environment.emplace("OMP_WAIT_POLICY", "passive");
   const std::vector<std::string> own{paths::worker(driver.backend).string()};
@@ -94,10 +96,10 @@ protocol::Reply Worker::await(std::string stage, Seconds timeout) {
       tick_();
     }
   }
-  const std::string printed = take_log();
+  reply.printed = take_log();
   if (is_failure(reply.outcome.status)) {
     reply.outcome.rounds.clear();
-    reply.outcome.log = trimmed(reply.outcome.log + "\n" + printed);
+    reply.outcome.log = trimmed(reply.outcome.log + "\n" + reply.printed);
   }
   return reply;
 }
