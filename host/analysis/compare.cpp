@@ -93,11 +93,11 @@ struct Runs {
   const Results& before;
   const Results& after;
 
-  /// Unless `-d` names it, `cpu:0` is only there for the speed-ups.
+  /// Unless `-d` names it, `cpu:0` is only there for the speed-ups. A simulator is there for its checks.
   bool is_bystander(const Result& result) const {
     const DeviceInfo& device = device_of(result, after);
-    return device.is_host() && !is_named(device, after.run.device_selectors) &&
-           !is_named(device, before.run.device_selectors);
+    return device.is_simulator || (device.is_host() && !is_named(device, after.run.device_selectors) &&
+                                   !is_named(device, before.run.device_selectors));
   }
   /// What every new round must lose for that alone to be a regression.
   double large_loss(const Result& old_result, const Result& new_result) const {

@@ -1,6 +1,7 @@
 #include "core/job.hpp"
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "core/run.hpp"
 
 namespace clgauge {
@@ -74,6 +75,12 @@ bool lower_limits(DeviceInfo& device, const DeviceInfo& reported, bool has_kerne
 Outcome run_round(const Benchmark& benchmark, const Job& job, Workbench& workbench,
                   const Observer& observer) {
   std::optional<TargetRefused> refusal;
+  const auto with_refusal = [&](Outcome outcome) {
+    if (!refusal) return outcome;
+    outcome.note(refusal->what());
+    outcome.log = trimmed(refusal->log + "\n" + outcome.log);
+    return outcome;
+  };
   for (DeviceInfo device = workbench.device().info();;) {
     std::unique_ptr<Mode> mode;
     std::optional<Run> run;
@@ -83,22 +90,15 @@ Outcome run_round(const Benchmark& benchmark, const Job& job, Workbench& workben
     Run& own = run.emplace(benchmark, job, device, *mode);
     try {
       benchmark.body(own);
-      Outcome outcome = own.outcome();
-      if (outcome.status != Status::ok) {
-        throw std::logic_error(benchmark.id +
-                               " must call measure once, and then expect for each of its outputs");
-      }
-      if (refusal) {
-        outcome.note(refusal->what());
-        outcome.log = refusal->log;
-      }
-      return outcome;
+      if (own.outcome().status == Status::ok) return with_refusal(own.outcome());
+      throw std::logic_error(benchmark.id +
+                             " must call measure once, and then expect for each of its outputs");
     } catch (const TargetRefused& reason) {
       if (std::exchange(device.refuses_specific_target, true)) return ended_by_exception(own.outcome());
       refusal = reason;
     } catch (const std::exception&) {
       if (!lower_limits(device, workbench.device().info(), !own.outcome().kernels.empty()))
-        return ended_by_exception(own.outcome());
+        return with_refusal(ended_by_exception(own.outcome()));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 // Generated inputs, and the files in which a reference kernel's outputs reach the candidates' process.
 
+#include "base/random.hpp"
 #include "core/job.hpp"
 #include "user/user_kernel.hpp"
 

@@ -21,9 +21,10 @@ TEST_CASE(
     const double speed = 100 - std::abs(std::log2(all["A"]) - 6) - std::abs(std::log2(all["C"]) - 3);
     return Trial{all["A"] * all["B"] == 256 ? speed : 0, all};
   };
-  CHECK(search_parameters(attempt, [] { return true; }) == KernelParameters{{"A", 64}, {"B", 4}, {"C", 8}});
+  CHECK(search_parameters({}, attempt({}), attempt, [] { return true; }) ==
+        KernelParameters{{"A", 64}, {"B", 4}, {"C", 8}});
   trials = 0;
-  search_parameters(attempt, [&] { return trials < 3; });
+  search_parameters({}, attempt({}), attempt, [&] { return trials < 3; });
   CHECK(trials == 3);
 }
 

@@ -167,6 +167,7 @@ TEST_CASE("where wgmma is refused or turned off the case goes on with mma.sync a
   CHECK(device.files == std::vector<std::string>{"matrix/gemm_wgmma.cl", "matrix/gemm_intrinsic.cl"});
   CHECK(refused.instruction == "mma.sync.f32.f16.f16");
   CHECK_CONTAINS(refused.notes.at(0), "refused wgmma");
+  CHECK_CONTAINS(refused.log, "ptxas: no such target");
 
   bench_case.params["wgmma"] = "no";
   CHECK(describe(built_in(), {.bench_case = bench_case}, device.info()).kernels.at(0).file ==

@@ -148,7 +148,7 @@ Found dpas(size_t lanes, const OperandType& type) {
 
 bool uses_sm_90a(Run& run) {
   if (nvidia_architecture(run.device()) != 90 || !run.bench_case().has("wgmma", "yes")) return false;
-  if (run.device().refuses_specific_target) run.note("runs without wgmma and TMA, which are faster");
+  if (run.device().refuses_specific_target) run.note("the driver refused wgmma and TMA, which are faster");
   return !run.device().refuses_specific_target;
 }
 
