@@ -115,6 +115,14 @@ std::vector<double> values_of(const Result& result, bool sustained) {
   return sustained ? sustained_values(result) : result.round_values();
 }
 
+std::vector<double> clocks_of(const Result& result) {
+  std::vector<double> clocks;
+  for (const Round& round : result.rounds) {
+    if (round.clock_mhz > 0) clocks.push_back(round.clock_mhz.value_or(0));
+  }
+  return clocks;
+}
+
 /// Gives a judgement to each speed that both sides have.
 void judge_speeds(RunComparison& comparison, const Runs& runs) {
   struct Kind {
@@ -133,8 +141,11 @@ void judge_speeds(RunComparison& comparison, const Runs& runs) {
     for (const bool sustained : {false, true}) {
       RoundValues values{values_of(*pair.before, sustained), values_of(after, sustained),
                          after.higher_is_better, runs.large_loss(*pair.before, after), after.disturbed};
-      if (const auto trial = with_old_choice(*pair.before, after))
+      if (const auto trial = with_old_choice(*pair.before, after)) {
         values.after = sustained ? std::vector<double>{} : rounds_around(*trial, values.after);
+      } else if (!sustained) {
+        values.clocks = {clocks_of(*pair.before), clocks_of(after)};
+      }
       if (values.before.empty() || values.after.empty()) continue;
       // Its few rounds are too noisy to gate on.
       if (runs.is_bystander(after)) values.after = {median(values.after)};

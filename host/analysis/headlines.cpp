@@ -11,14 +11,15 @@ struct Figure {
   std::string benchmark;
   Params params;
   std::string variant = "portable";  ///< Empty for any.
+  bool takes_fastest = false;        ///< Of all its cases, since they are forms of one peak.
 };
 
 /// clgauge's own kernels, so that they mean the same for every vendor. Of figures with one name, the first
 /// that a device has counts: without `intrinsic`, only a library reaches the matrix units.
 const std::vector<Figure>& usual_figures() {
   static const std::vector<Figure> figures{
-      {"fp32 FMA", "fp32", "fp32.fma"},
-      {"fp64 FMA", "fp64", "fp64.fma"},
+      {"fp32 FMA", "fp32", "fp32.fma", {}, "portable", true},
+      {"fp64 FMA", "fp64", "fp64.fma", {}, "portable", true},
       {"GEMM fp32", "GEMM", "math.gemm", {{"type", "fp32"}}},
       {"matrix fp16", "matrix", "matrix.gemm", {{"type", "fp16"}}, "intrinsic"},
       {"matrix fp16", "matrix", "math.gemm", {{"type", "fp16"}}, ""},
@@ -36,26 +37,27 @@ bool fits(const Figure& figure, const Case& bench_case) {
 }
 
 /// Of a sweep, the suite's own case counts, and otherwise the largest: a small one would measure a cache.
-auto rank_of(const DeviceRun& device_run, const Row& row, const Result& result) {
+auto rank_of(const Figure& figure, const DeviceRun& device_run, const Row& row, const Result& result) {
   const Params& params = row.bench_case.params;
   const Value size = params.contains("bytes") ? params.at("bytes")
                      : params.contains("n")   ? params.at("n")
                                               : 0;
-  return std::tuple{is_failure(result.status),
-                    result.speed() > 0,
-                    row.bench_case.variant == "portable",
-                    device_run.benchmarks.is_in_suite(row.bench_case, device_run.main_suite()),
-                    device_run.has_default_settings(row),
-                    size,
-                    result.speed()};
+  return std::tuple{
+      is_failure(result.status),
+      result.speed() > 0,
+      row.bench_case.variant == "portable",
+      figure.takes_fastest || device_run.benchmarks.is_in_suite(row.bench_case, device_run.main_suite()),
+      device_run.has_default_settings(row),
+      size,
+      result.speed()};
 }
 
 std::optional<Headline> headline_of(const DeviceRun& device_run, const Figure& figure) {
   const Row* best = nullptr;
   for (const auto& [row, result] : device_run.rows) {
     if (!fits(figure, row.bench_case)) continue;
-    if (best == nullptr ||
-        rank_of(device_run, row, *result) > rank_of(device_run, *best, *device_run.find(*best)))
+    if (best == nullptr || rank_of(figure, device_run, row, *result) >
+                               rank_of(figure, device_run, *best, *device_run.find(*best)))
       best = &row;
   }
   if (best == nullptr) return std::nullopt;

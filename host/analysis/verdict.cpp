@@ -100,11 +100,14 @@ double remove_levels(Sides& deviations, Sides levels) {
 
 bool is_testable(const Summary& summary) { return std::min(summary.before.rounds, summary.after.rounds) > 1; }
 
-Summary summarise(Sides logs, const CommonLevels& levels) {
+Summary summarise(Sides logs, const Sides& clocks, const CommonLevels& levels) {
   Summary summary{{.rounds = static_cast<double>(logs[0].size())},
                   {.rounds = static_cast<double>(logs[1].size())}};
-  const bool has_levels = levels.exist() && is_testable(summary);
-  const Sides own_levels = has_levels ? levels.without(logs) : Sides{};
+  const bool has_clocks = clocks[0].size() == logs[0].size() && clocks[1].size() == logs[1].size() &&
+                          std::min(logs[0].size(), logs[1].size()) >= 3;
+  const bool has_levels = (has_clocks || levels.exist()) && is_testable(summary);
+  Sides own_levels = has_levels && !has_clocks ? levels.without(logs) : Sides{};
+  if (has_clocks) own_levels = {log_speeds(clocks[0], true), log_speeds(clocks[1], true)};
   summary.before.mean = centre(logs[0]);
   summary.after.mean = centre(logs[1]);
   if (has_levels) summary.level_shift = remove_levels(logs, own_levels);
@@ -245,7 +248,8 @@ Cohort::Cohort(std::vector<RoundValues> cases, const Rule& rule) : cases_(std::m
   std::vector<Summary*> peers;
   Series changes;
   for (Sides& own : logs) {
-    Summary& summary = summaries_.emplace_back(summarise(std::move(own), levels));
+    Summary& summary =
+        summaries_.emplace_back(summarise(std::move(own), cases_[summaries_.size()].clocks, levels));
     if (!is_testable(summary)) continue;
     peers.push_back(&summary);
     changes.push_back(summary.after.mean - summary.before.mean);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -47,6 +48,8 @@ struct RoundValues {
   double large_loss = large_loss_percent;  ///< More where a round may lose that much by chance.
   /// Something else used the device during the new rounds, so that a few of them prove no large loss.
   bool disturbed = false;
+  /// The device's clock in each round of the two sides; empty where it was not measured.
+  std::array<std::vector<double>, 2> clocks;
 };
 
 struct Rule {
@@ -76,7 +79,8 @@ struct Judgement : Finding {
 
 /// Judges similar cases together: those of one device, whose rounds ran in the same processes. Five rounds
 /// say little about one case's variance, so each case borrows from the others (a moderated t-test), and what
-/// a round has in common, such as the level of the clock, is not counted as the case's own noise.
+/// follows the measured clock, or else the level that a round's cases have in common, is not counted as the
+/// case's own noise.
 class Cohort {
  public:
   Cohort(std::vector<RoundValues> cases, const Rule& rule);

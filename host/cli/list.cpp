@@ -50,7 +50,7 @@ std::vector<DevicePlan> plans_for(const Catalogue& catalogue, const std::vector<
       discover(backends_for(selectors), os::environment(), start_timeout(default_timeout));
   std::vector<DevicePlan> plans;
   for (const Target& target : select_targets(found, selectors)) {
-    std::vector<Case> own = with_smaller_cases(catalogue, cases, target.info, suite.name, {});
+    std::vector<Case> own = with_fitted_cases(catalogue, cases, target.info, suite.name, {});
     std::erase_if(
         own, [&](const Case& bench_case) { return !catalogue.runs_on(bench_case, target.info.backend); });
     plans.push_back({target.info, std::move(own)});

@@ -91,7 +91,7 @@ void Progress::starting(const Result& result) {
   const std::string round = fmt::format("round {}", result.rounds.size() + 1);
   const bool begins_round =
       std::exchange(current_round_, round) != round && !result.rounds.empty() && done_ > 0;
-  constexpr size_t enough_to_tell = 8;
+  constexpr size_t enough_to_tell = 7;
   const bool can_first_tell = done_ == enough_to_tell && rounds_left() > 10 * enough_to_tell;
   if (screen_.columns == 0 && (begins_round || can_first_tell)) {
     say(fmt::format("{}, about {} left", round, clock_text(seconds_left())));

@@ -68,7 +68,7 @@ class Array {
   std::span<const std::byte> contents() { return contents(set()); }
   std::span<const std::byte> contents(size_t set);
   /// The input set that the active copy holds, or is the output of.
-  size_t set() const { return is_input() && !copies_.empty() ? active().set : set_; }
+  size_t set() const { return is_input() && spec_.make_set && !copies_.empty() ? active().set : set_; }
   /// Gives the active copy of an input that set, in place. Any other array gets it with its next `fill`.
   void load(size_t set);
   /// Makes that many equal copies in the array's place: inputs filled, the others poisoned.

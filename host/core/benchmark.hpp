@@ -111,6 +111,8 @@ struct Benchmark {
   double usual_share = 0.8;
   /// Leaves out the combinations of variant and params that have no meaning.
   bool (*exists)(const Case&) = nullptr;
+  /// A case of `quick` or `standard` in the form that suits a device. If it differs, the device gets both.
+  Case (*native_case)(Case, const DeviceInfo&) = nullptr;
   Preset smoke = {""};
   Preset quick = {""};
   Preset standard = {""};

@@ -28,6 +28,7 @@ struct Declaration {
   std::optional<RemoteOutput> remote_output;
   bool runs_users_code = false;  ///< A kernel is one of `--kernels` or `--kernel-dir`.
   bool defeat_caches = false;
+  bool varies_placement = false;
   size_t input_sets = 1;  ///< If there are more, the inputs change from launch to launch.
   bool on_host = false;
   bool outputs_vary = false;  ///< With the launch's number.

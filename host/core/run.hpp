@@ -151,6 +151,9 @@ class Run {
   const Iterations& iterations(uint32_t limit);
   /// Gives successive launches different copies of the arrays, if one set of them would fit in a cache.
   void defeat_caches() { draft().defeat_caches = true; }
+  /// Gives successive samples different copies of small arrays. A speed in a GPU's cache depends, by a few
+  /// percent, on where the driver has put them, and so on what ran before.
+  void vary_placement() { draft().varies_placement = true; }
   /// Arrays with `ArraySpec::make_set` get another of these sets for each launch. The last is kept for the
   /// round's last launch.
   void vary_inputs(size_t sets) { draft().input_sets = sets; }

@@ -139,10 +139,10 @@ void write_round(const JsonOut& out, const Result& result, const Round& round) {
   out.member("seconds").make_array();
   write_if_set(out, "parts", round.parts);
   write_if_set(out, "throttled_by", round.throttled_by);
+  write_if_set(out, "clock_mhz", round.clock_mhz);
   write_if_set(out, "limit", round.limit);
   if (round.sustained) out.required("sustained", round.sustained);
   if (&round != &result.rounds.front()) return;
-  write_if_set(out, "clock_mhz", round.clock_mhz);
   write_if_set(out, "work", round.work);
   write_if_set(out, "bytes", round.bytes);
   write_if_set(out, "iterations", round.iterations);

@@ -297,6 +297,14 @@ TEST_CASE("a limit follows the clock that a card holds and not the highest that 
   CHECK(result.limit.value_or(0) == doctest::Approx(128 * 128 * 2 * clock / 1000));
 }
 
+TEST_CASE("a device with wide vectors gets the peak at that width too and the faster is its headline") {
+  const Disguised device("", {{"VECTOR", "8"}, {"LAUNCH_US", "100000"}, {"SLOW_OPTION", "-DWIDTH=4"}});
+  const std::string summary =
+      device.expect(0, "clgauge run fp32.fma -d opencl --suite quick --rounds 1 --quiet -o r.json").out;
+  CHECK(device.results().results.size() == 2);
+  CHECK_CONTAINS(summary, "width=8");
+}
+
 TEST_CASE("a slow case gets one launch a round and a slower one a smaller size") {
   const Disguised device("", {{"LAUNCH_US", "400000"}, {"SLOW_OPTION", "-DSIDE=16"}});
   const auto results = device.run("math.gemm --variant naive --set type=fp32 --suite quick");

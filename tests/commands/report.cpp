@@ -28,7 +28,7 @@ void write_sweeps(const Sandbox& sandbox) {
 }  // namespace
 
 TEST_CASE("a speed-up is over the fastest verified variant and setting on the CPU") {
-  Results results = h100_run();
+  Results results = h100_run_with_speed_ups();
   std::erase_if(results.results, [](const Result& result) {
     const Case& bench_case = result.bench_case;
     return bench_case.benchmark != "fft.2d" || !bench_case.has("n", 4096) ||
@@ -123,7 +123,7 @@ TEST_CASE("a study is told apart from the same card's other run and gets no scor
 }
 
 TEST_CASE("a failure on the third driver shows wherever its case counts") {
-  std::vector<Results> runs(3, h100_run());
+  std::vector<Results> runs(3, h100_run_with_speed_ups());
   for (int i = 0; Results & run : runs) {
     run.run.started = "203" + std::to_string(i) + "-01-01T00:00:00Z";
     run.devices[0].driver = run.devices[1].driver = "v" + std::to_string(i++);

@@ -53,14 +53,14 @@ TEST_CASE("with no arguments the quick suite runs and is all ok" * doctest::test
   require_whole_catalogue("");
 }
 
-TEST_CASE("a value is the median of its rounds and cpu:0 runs one round unless it is named") {
+TEST_CASE("a value is the median of its rounds and cpu:0 runs at most three unless it is named") {
   const Sandbox sandbox;
   const Finished finished =
       sandbox.expect(0, "clgauge run memory.triad --suite smoke --rounds 3 --seed 7 -o r.json");
   const Results results = sandbox.results();
   CHECK(results.run.seed == 7);
   CHECK(results.results.at(0).rounds.size() == 3);
-  CHECK(results.results.at(1).rounds.size() == 1);
+  CHECK(results.results.at(1).rounds.size() == 3);
   CHECK(results.results.at(1).check.value_or(Check{}).is_oracle);
   sandbox.python("commands/run.py", "check_median");
   for (const char* part : {"triad bytes=70004", "GB/s", "±", "×", "cpu:0"}) {
@@ -221,7 +221,7 @@ TEST_CASE("plain cmake builds it with no CUDA and no optional library" * doctest
   const Sandbox sandbox;
   sandbox.expect(
       0, "cmake -S " + shell_word(source_dir().string()) + " --preset minimal -B b && cmake --build b");
-  sandbox.expect(0, "b/bin/clgauge run math.gemm --suite smoke --variant portable,clblast -o r.json");
+  sandbox.expect(4, "b/bin/clgauge run math.gemm --suite smoke --variant portable,clblast -o r.json");
   CHECK(sandbox.results().results.back().message == "clgauge was built without clblast");
   CHECK_CONTAINS(sandbox.expect(0, "b/bin/clgauge devices").out,
                  "cuda: clgauge was built without this backend");
@@ -283,9 +283,9 @@ TEST_CASE("a copy of the quick suite has its scores even without a kind") {
           .expect(
               0,
               R"(sed -i 's/ "kind": "quick",//' mine.json && clgauge run math.transpose -d opencl --variant portable --rounds 1 )"
-              "--suite mine.json -o r.json && clgauge report r.json --format json")
+              "--suite mine.json -o r.json")
           .out,
-      R"("suite": "quick")");
+      "1000 is a quick run");
 }
 
 TEST_CASE("the host gets enough rounds for a speed-up and with fewer none is shown") {

@@ -20,6 +20,15 @@ inline Results h100_run() {
   return run;
 }
 
+/// The same, with each of the host's single rounds repeated often enough for a speed-up.
+inline Results h100_run_with_speed_ups() {
+  Results run = h100_run();
+  for (Result& result : run.results) {
+    if (result.rounds.size() == 1) result.rounds.resize(rounds_for_speed_up, result.rounds.front());
+  }
+  return run;
+}
+
 /// Changes the results that a pattern of the form `device benchmark variant` begins, such as `cuda:0 fft.`.
 inline void change(Results& run, const std::string& start, const std::function<void(Result&)>& how) {
   size_t changed = 0;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "analysis/verdict.hpp"
 #include "core/library.hpp"
 #include "core/run.hpp"
 #include "device/clock_watch.hpp"
@@ -91,6 +92,30 @@ TEST_CASE("a round may not exceed the limit at its own clock and may exceed that
   CHECK(!exceeds(110, 112));
   CHECK(!exceeds(110, std::nullopt));
   CHECK(exceeds(130, std::nullopt));
+}
+
+TEST_CASE("a comparison does not count steps of the measured clock as a case's noise") {
+  const auto verdict = [](double factor, bool has_clocks) {
+    RoundValues values{.clocks = {{{1980, 2010, 1995, 1980, 2010}, {2010, 1980, 1980, 2010, 1995}}}};
+    values.before = values.clocks[0];
+    values.after = mapped(values.clocks[1], [&](double clock) { return factor * clock; });
+    if (!has_clocks) values.clocks = {};
+    return Cohort({values}, {.threshold_percent = 1, .cases = 130}).finding(0).verdict;
+  };
+  CHECK(verdict(0.98, true) == Verdict::regressed);
+  CHECK(verdict(0.98, false) == Verdict::inconclusive);
+  CHECK(verdict(1, true) == Verdict::same);
+}
+
+TEST_CASE("a GPU's images and small transforms are right with several copies of their arrays") {
+  Workbench workbench(pocl_as_gpu(), {});
+  for (const Case& bench_case :
+       {cases_of("image.convolve", {"width=4096", "height=1024", "size=3"}, "image").at(0),
+        cases_of("fft.2d", {"n=64", "timing=kernel"}).at(0)}) {
+    const Outcome outcome =
+        execute(built_in(), {.bench_case = bench_case, .sample_seconds = 0.01}, workbench);
+    CHECK_MESSAGE(outcome.status == Status::ok, outcome.message);
+  }
 }
 
 TEST_CASE("a library's search keeps its fastest algorithm and ends early on a slow device") {

@@ -159,7 +159,7 @@ TEST_CASE("a throttled result is marked and kept and a sustained one has its wor
   const Outcome outcome = execute(
       built_in(), {.bench_case = cases_of("memory.triad", {}).at(0), .sustain_seconds = 0.2}, workbench);
   REQUIRE(outcome.status == Status::ok);
-  CHECK(outcome.notes.at(0) == "throttled by heat");
+  CHECK(outcome.rounds.at(0).throttled_by == std::vector<std::string>{"heat"});
   const Sustained sustained = outcome.rounds.at(0).sustained.value_or(Sustained{});
   CHECK(sustained.value > 0);
   CHECK(sustained.work_per_joule.value_or(0) == doctest::Approx(sustained.value * 1e9 / 50));

@@ -132,18 +132,22 @@ void faster_form(Run& run) {
   (form == 1 ? first : second)(run);
 }
 
+/// A CPU reaches its peak only with vectors as wide as its registers.
+Case at_native_width(Case bench_case, const DeviceInfo& device) {
+  const auto lanes = static_cast<int64_t>(device.vector_bytes / (bench_case.category() == "fp64" ? 8 : 4));
+  if (lanes > 4) bench_case.params["width"] = lanes;
+  return bench_case;
+}
+
 Registration peak(const std::string& id, const std::string& what, void (*body)(Run&),
                   const std::vector<Feature>& needs = {}) {
-  // A headline figure is the device's best form, and a CPU needs vectors as wide as its registers.
-  const Preset widths{id == "fp32.fma" ? "width=4,16" : id == "fp64.fma" ? "width=4,8" : ""};
   return Registration{{.id = id,
                        .summary = "Peak rate of " + what,
                        .unit = id.starts_with("int") ? units::gigaops : units::gigaflops,
                        .axes = {Axis::choice("width", {4, 1, 2, 8, 16})},
                        .variants = {{.name = "portable", .needs = needs}},
                        .has_reference = needs != std::vector{Feature::fp16},
-                       .quick = widths,
-                       .standard = widths,
+                       .native_case = id == "fp32.fma" || id == "fp64.fma" ? at_native_width : nullptr,
                        .full = {"width=1,2,8,16"},
                        .body = body}};
 }

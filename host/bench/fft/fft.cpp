@@ -97,6 +97,7 @@ void transform(Run& run, const FftProblem& fft) {
 
   const auto points = static_cast<double>(fft.points());
   const Work flops{(fft.real ? 2.5 : 5) * points * std::log2(points) * static_cast<double>(fft.transforms())};
+  run.vary_placement();
   run.measure(flops, run.uses_kernels() ? portable_launch(run, fft, to, from) : Launch{});
   const auto reference = reference_transform(run, fft);
   // An output is about sqrt(points / 3) in size, and each of log2(points) levels adds its rounding errors.

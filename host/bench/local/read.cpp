@@ -16,8 +16,7 @@ void read_local(Run& run, size_t element_bytes, size_t stride) {
   // Wide elements get fewer loads, whose results would otherwise crowd the registers.
   const size_t width = element_bytes / lane_bytes;
   RefLocalReads reads{lane_bytes, width, stride, group, run.parameter("LOADS", 64 / width), 3, 16};
-  // More would leave the table no room for the items' own elements, which they would then share.
-  require_at_most("LOADS", reads.loads, 256 / width);
+  require_at_most("LOADS", reads.loads, 4096);
   const auto elements = [&] {
     return (reads.span - 1) * stride + (reads.loads - 1) * reads.gap + reads.shifts;
   };
@@ -25,6 +24,9 @@ void read_local(Run& run, size_t element_bytes, size_t stride) {
   const size_t available_bytes = std::min<size_t>(run.device().local_memory_bytes, 16 << 10);
   while (elements() * element_bytes > available_bytes && reads.span % 2 == 0) reads.span /= 2;
   run.require_local(elements() * element_bytes);
+  Run::require(
+      reads.loads <= 64 / width || reads.span >= std::min<size_t>(group, 32),
+      "so many LOADS leave the table no room for the stride, and neighbouring items would read alike");
 
   const size_t items = run.device().compute_units * group * (run.device().is_cpu() ? 8 : 32);
   const auto table = run.random<uint8_t>("table", elements() * element_bytes);

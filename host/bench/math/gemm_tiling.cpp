@@ -27,7 +27,7 @@ struct Waves {
   /// The steps of k that the busiest compute unit makes.
   size_t longest_queue(size_t wave, size_t partials_per_tile) const {
     // Starting a partial, storing it and adding it to the others take about as long as this many.
-    constexpr size_t steps_for_partial = 96;
+    constexpr size_t steps_for_partial = 48;
     const GemmSplitK tiles = split(wave, partials_per_tile);
     return divide_up(tiles.whole_tiles, units) * n +
            divide_up(tiles.partials(), units) * (divide_up(n, partials_per_tile) + steps_for_partial);
@@ -35,8 +35,10 @@ struct Waves {
 
   size_t evenest_split(size_t wave) const {
     const size_t most = std::min<size_t>(16, divide_up(n, tiling.tile_k));
-    return std::ranges::min(std::views::iota(size_t{1}, most + 1), {},
-                            [&](size_t partials) { return longest_queue(wave, partials); });
+    return std::ranges::min(std::views::iota(size_t{1}, most + 1), {}, [&](size_t partials) {
+      // A second launch must gain a few percent.
+      return longest_queue(wave, partials) * (partials > 1 ? 103 : 100);
+    });
   }
 
   /// The share of the device's time that goes into the product itself.

@@ -24,6 +24,7 @@ void atomics(Run& run) {
   const auto& kernel = run.kernel("memory/atomic.cl", in_local_memory ? "add_local" : "add_global",
                                   {{"ADDS", std::to_string(adds_per_iteration)}});
   const auto& iterations = run.iterations(16384);
+  if (!in_local_memory) run.vary_placement();
   run.measure(Work{items * adds_per_iteration}, [&](Queue& q) {
     if (!in_local_memory) q.clear(counters);
     q.launch(kernel, {items, group}, counters, slots, values, iterations);

@@ -158,6 +158,7 @@ Sample Audit::time_batch(const Steps& steps, size_t launches, size_t checks) {
   steps.before();
   if (input_sets_) input_sets_->evict_caches(digester_);
 
+  const bool rotates_each_launch = in_spares && !declared_->varies_placement;
   std::vector<uint64_t> numbers;
   numbers.reserve(checks);
   const Sample sample = time_commands(workbench_->device(), launches, [&] {
@@ -169,13 +170,13 @@ Sample Audit::time_batch(const Steps& steps, size_t launches, size_t checks) {
         use_spare(std::nullopt);
         numbers.push_back(workspace_->launch_number);
       }
-      if (in_spares) std::ranges::for_each(workspace_->arrays, &Array::rotate);
+      if (rotates_each_launch) std::ranges::for_each(workspace_->arrays, &Array::rotate);
     }
   });
 
   steps.after();
   log(regions, numbers, sets);
-  if (!in_spares) std::ranges::for_each(workspace_->arrays, &Array::rotate);
+  if (!rotates_each_launch) std::ranges::for_each(workspace_->arrays, &Array::rotate);
   counts_.timed += launches;
   return sample;
 }

@@ -17,13 +17,18 @@ namespace {
 
 /// A CPU runtime needs longer, for its threads take a while to start.
 Seconds peak_launch(const DeviceInfo& device) { return Seconds{device.is_cpu() ? 0.012 : 0.005}; }
-/// A round makes only one launch that is as slow as this.
-constexpr Seconds slow_launch{0.25};
+/// A round makes only one launch that is as slow as this. Where the host has a part in it, one says less.
+Seconds slow_launch(const Declaration& declared, bool is_on_device) {
+  const bool is_steady =
+      is_on_device && declared.benchmark.bound_by == BoundBy::device && !declared.device.is_cpu();
+  return Seconds{(is_steady ? 0.4 : 2.5) * std::max(declared.job.sample_seconds, 0.1)};
+}
 /// Display watchdogs end launches of a few seconds, and a desktop stutters long before that.
 constexpr Seconds longest_slice{0.08};
 /// Many times the cache of most GPUs. What drivers report is no guide: one says 4 MiB for 50 MB.
 constexpr size_t cache_defeating_bytes = 512 << 20;
 constexpr size_t most_copies = 16;
+constexpr size_t placements = 10;
 /// Smaller arrays are weights, counters and sums, which any program would find in the cache.
 constexpr size_t smallest_rotated_bytes = 16 << 10;
 
@@ -63,9 +68,14 @@ void Measurement::place_arrays() {
 
 size_t Measurement::copies_to_place() {
   if (declared_->input_sets > 1) return InputSets::copies_for(*declared_, *workspace_);
-  if (!declared_->defeat_caches || !timing_->is_on_device()) return 1;
+  if (!timing_->is_on_device()) return 1;
   size_t footprint = 0;
   for (const Array& array : workspace_->arrays) footprint += array.allocated_bytes();
+  if (declared_->varies_placement && !declared_->device.is_cpu() && declared_->job.sample_seconds > 0) {
+    const bool is_small = footprint <= 64 << 20 && placements * footprint <= workspace_->spare_bytes();
+    return is_small ? placements : 1;
+  }
+  if (!declared_->defeat_caches) return 1;
   const size_t copies = divide_up(cache_defeating_bytes, std::max<size_t>(footprint, 1));
   if (copies <= most_copies && (copies - 1) * footprint <= workspace_->spare_bytes()) return copies;
   outcome_.note("the data is small enough to be served from a cache");
@@ -115,7 +125,7 @@ Outcome Measurement::time(const TimedWork& work) {
   };
   const Job& job = declared_->job;
   const bool last_is_alone = job.sustain_seconds == 0 && job.sample_seconds > 0 &&
-                             foreseen > std::max(slow_launch, Seconds{job.sample_seconds});
+                             foreseen > slow_launch(*declared_, timing_->is_on_device());
   if (last_is_alone) {
     time_last();
     settled.rest_after(samples.back());

@@ -9,17 +9,20 @@
 namespace clgauge {
 namespace {
 
-/// Matrix units draw the most power, and a case that does not say what bounds it may use them.
+/// Matrix units draw the most power, and a library may use them unasked.
 double rest_share_of(const Declaration& declared) {
   const auto is_matrix = [](const Declaration::Bound& bound) { return bound.peak >= Peak::matrix_fp16; };
-  return declared.bounds.empty() || std::ranges::any_of(declared.bounds, is_matrix) ? 1 : 0.5;
+  const bool is_unknown = declared.bounds.empty() && (!declared.uses_kernels() || declared.runs_users_code);
+  return is_unknown || std::ranges::any_of(declared.bounds, is_matrix) ? 1 : 0.5;
 }
 
 }  // namespace
 
 SettledSamples::SettledSamples(const Declaration& declared, Workbench& workbench, bool is_on_device,
                                Seconds worked)
-    : device_(&declared.device), patience_(std::min(10 * declared.job.sample_seconds, 2.0)), rest_share_(rest_share_of(declared)) {
+    : device_(&declared.device),
+      patience_(std::min(5 * declared.job.sample_seconds, 2.0)),
+      rest_share_(rest_share_of(declared)) {
   const bool matters = is_on_device && declared.benchmark.bound_by == BoundBy::device;
   if (matters && declared.job.sample_seconds > 0 && !declared.job.soaks) clock_ = workbench.clock();
   if (clock_ != nullptr) before_.push_back(clock_->settle(rest_share_ * worked, patience_).settled);
@@ -54,8 +57,8 @@ void SettledSamples::record(Round& round, os::SensorReading reading) const {
     if (const double* sensor = find_in(reading.values, "clock_mhz")) clock_->calibrate(*sensor);
     const double before = median(before_);
     const double after = after_.empty() ? before : median(after_);
-    // No probe can run during a sample, so the limit takes the higher clock, and throttling the lower.
-    round.clock_mhz = clock_->mhz(std::max(before, after));
+    // No probe can run during a sample. The limit takes the clock at its start, which it can only lose.
+    round.clock_mhz = clock_->mhz(before);
     if (const auto lower = clock_->mhz(std::min(before, after))) reading.values["clock_mhz"] = *lower;
     const bool fell = after < before * (throttled_clock_share - 2 * clock_->tolerance());
     if (fell && reading.throttled_by.empty()) reading.throttled_by = {"a falling clock"};

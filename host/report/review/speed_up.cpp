@@ -18,6 +18,7 @@ struct SpeedUps {
   std::map<std::string, std::map<size_t, Table::Cell>> by_field;
   /// The cases that were timed both with and without their transfers.
   std::map<Row, std::map<size_t, Table::Cell>> by_timing;
+  bool lacks_rounds = false;
 
   void add(const DeviceRun& device_run, const DeviceRun& cpu);
 };
@@ -30,7 +31,10 @@ void SpeedUps::add(const DeviceRun& device_run, const DeviceRun& cpu) {
     if (!device_run.is_main_or_failed(row)) continue;
     const Result* theirs = cpu.fastest(row);
     const auto failure = failed_on_cpu.find({cpu.benchmarks.problem_of(row.bench_case), row.revision});
-    if (theirs != nullptr && theirs->rounds.size() < rounds_for_speed_up) continue;
+    if (theirs != nullptr && theirs->rounds.size() < rounds_for_speed_up) {
+      lacks_rounds = true;
+      continue;
+    }
     if (theirs == nullptr && failure == failed_on_cpu.end()) continue;
     SpeedRatio& ratio = ratios[row.field()];
     if (failure != failed_on_cpu.end()) in_doubt.insert(row.field());
@@ -74,6 +78,11 @@ Section speed_up_section(const RunSet& run_set) {
 
   Section section{"Speed-up over the CPU"};
   const Table fields = by_field.table("category");
+  if (speed_ups.lacks_rounds) {
+    section.say("A case with fewer than " + std::to_string(rounds_for_speed_up) +
+                    " rounds on cpu:0 is too uncertain to give one.",
+                Tint::dim);
+  }
   if (fields.rows.empty()) return section;
   section.say(
       "Each case is against the fastest verified result on cpu:0 in the same run: C with OpenMP, or a "

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/containers.hpp"
 #include "base/errors.hpp"
 #include "core/job.hpp"
 #include "runner/plan/stages.hpp"
@@ -57,9 +58,9 @@ std::optional<std::string> obstacle_to(const Catalogue& catalogue, const Case& b
   return std::nullopt;
 }
 
-std::vector<Case> with_smaller_cases(const Catalogue& catalogue, const std::vector<Case>& cases,
-                                     const DeviceInfo& device, const std::string& suite,
-                                     const Settings& settings) {
+std::vector<Case> with_fitted_cases(const Catalogue& catalogue, const std::vector<Case>& cases,
+                                    const DeviceInfo& device, const std::string& suite,
+                                    const Settings& settings) {
   const auto is_the_suites_own = [&](const Case& bench_case) {
     const auto problems = benchmark_info(catalogue, catalogue.of(bench_case))
                               .suite_problems[suite == "full" ? "standard" : suite];
@@ -68,15 +69,17 @@ std::vector<Case> with_smaller_cases(const Catalogue& catalogue, const std::vect
   std::vector<Case> all;
   for (const Case& bench_case : cases) {
     all.push_back(bench_case);
+    const Benchmark& benchmark = catalogue.of(bench_case);
     if (!catalogue.runs_on(bench_case, device.backend) || waits_for_best(bench_case) ||
-        catalogue.of(bench_case).is_users() || !is_the_suites_own(bench_case) ||
-        !is_too_large(catalogue, bench_case, device)) {
+        benchmark.is_users() || !is_the_suites_own(bench_case)) {
       continue;
     }
-    const auto smaller = shrunk(catalogue, bench_case, device, settings);
-    if (smaller && std::ranges::count(cases, *smaller) + std::ranges::count(all, *smaller) == 0) {
-      all.push_back(*smaller);
-    }
+    std::optional<Case> further;
+    if (benchmark.native_case != nullptr && settings.empty())
+      further = benchmark.native_case(bench_case, device);
+    if (is_too_large(catalogue, bench_case, device))
+      further = shrunk(catalogue, bench_case, device, settings);
+    if (further && std::ranges::count(cases, *further) == 0) add_once(all, *further);
   }
   return all;
 }

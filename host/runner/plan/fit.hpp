@@ -20,9 +20,9 @@ std::optional<std::string> obstacle_to(const Catalogue& catalogue, const Case& b
 std::optional<Case> halved(const Catalogue& catalogue, Case bench_case, const Settings& settings);
 
 /// Adds a smaller case after each problem of `quick` or `standard` that is too large for the device, so that
-/// its benchmark still has a value. A size that the user has set is left alone.
-std::vector<Case> with_smaller_cases(const Catalogue& catalogue, const std::vector<Case>& cases,
-                                     const DeviceInfo& device, const std::string& suite,
-                                     const Settings& settings);
+/// its benchmark still has a value, and the device's `native_case`. What the user has set is left alone.
+std::vector<Case> with_fitted_cases(const Catalogue& catalogue, const std::vector<Case>& cases,
+                                    const DeviceInfo& device, const std::string& suite,
+                                    const Settings& settings);
 
 }  // namespace clgauge

@@ -111,7 +111,7 @@ RunSetup set_up_repeat(const Catalogue& catalogue, const RunOptions& options,
     const DeviceInfo* own = position < again.size() ? &model.devices[position] : nullptr;
     if (own == nullptr && options.devices.empty()) continue;
     std::vector<Case> cases =
-        with_smaller_cases(catalogue, replanned, target.info, run.suite, choice.settings);
+        with_fitted_cases(catalogue, replanned, target.info, run.suite, choice.settings);
     for (const auto& [bench_case, result] : precedents(catalogue, model, own, target.info.backend)) {
       if (!suite && is_runnable(catalogue, bench_case) && choice.admits(bench_case))
         cases.push_back(bench_case);

@@ -158,7 +158,7 @@ RunSetup set_up_run(const Catalogue& catalogue, const RunOptions& options,
   run.seed = options.seed.value_or(1);
   for (const Target& target : setup.targets) {
     enlist(catalogue, setup.results, target.info,
-           with_smaller_cases(catalogue, cases, target.info, suite.name, choice.settings),
+           with_fitted_cases(catalogue, cases, target.info, suite.name, choice.settings),
            rounds_for(target.info, options, suite.rounds));
   }
   enlist_stranded(catalogue, setup.results, cases);
