@@ -42,7 +42,8 @@ void enlist_like(const Catalogue& catalogue, Results& results, const Target& tar
   const auto earlier = precedents(catalogue, model, own, own->backend);
   for (Result& result : std::span(results.results).subspan(first)) {
     const auto precedent = earlier.find(result.bench_case);
-    if (precedent != earlier.end() && precedent->second->revision == result.revision) {
+    if (precedent != earlier.end() && precedent->second->revision == result.revision &&
+        !precedent->second->too_slow) {
       result.kernel_parameters = precedent->second->kernel_parameters;
       result.tuned = precedent->second->tuned;
     }
