@@ -71,7 +71,7 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
   const size_t unrolled = (device.is_cpu() ? 48 : 512) / (pairs * registers * operation.instructions);
   const size_t steps = run.parameter("STEPS", std::max<size_t>(1, unrolled));
   // Some CPU runtimes spread work-items over their vectors, unless a group is too small for that.
-  if (device.is_cpu()) run.alternatives({"GROUP", "PAIRS"}, {{16, 1}, {2, pairs}});
+  if (device.is_cpu()) run.alternatives({"GROUP", "PAIRS"}, {{16, 1}, {8, 2}, {2, pairs}});
   require_at_most("PAIRS", pairs, 64);
   require_at_most("PAIRS x STEPS", pairs * steps, most_steps);
   require_private_memory("GROUP and PAIRS", group * 2 * pairs * width * sizeof(T));
