@@ -200,6 +200,7 @@ class ArgumentReader {
       : folder_(kernel.files.front().parent_path()), kernel_(&kernel), axes_(&axes), all_(&all) {}
 
   void read(const JsonIn& root, Test& test) {
+    has_reference_ = root.find("reference").has_value();
     if (const auto recorded = root.find("recorded")) read_recorded(*recorded);
     const JsonIn arguments = root.at("arguments");
     arguments.each_item([&](const JsonIn& item) {
@@ -261,7 +262,11 @@ class ArgumentReader {
 
   void read_memory(const JsonIn& in, Parameter& parameter, size_t index) {
     const auto expect = in.find("expect");
-    const bool from_reference = expect && get<std::string>(*expect) == "reference";
+    const bool names_reference = expect && get<std::string>(*expect) == "reference";
+    const bool from_reference = names_reference && has_reference_;
+    // Otherwise it is a file's name.
+    if (names_reference && !has_reference_ && !fs::exists(folder_ / "reference"))
+      expect->reject(R"(needs a "reference" kernel)");
     std::vector<std::string> fields{"name",      "in",     "random",  "expect", "as",
                                     "tolerance", "padded", "scratch", "image"};
     if (from_reference || (!expect && !in.find("in")) || in.find("random"))
@@ -375,6 +380,7 @@ class ArgumentReader {
   UserKernel* kernel_;
   Names* axes_;
   Names* all_;
+  bool has_reference_ = false;
   bool from_first_recorder_ = false;
   /// By the parameter's index: whether the manifest says that its elements are floats.
   std::map<size_t, bool> unset_tolerances_;

@@ -95,8 +95,6 @@ void require_fitting_expectations(const JsonIn& root, const Test& test) {
     const auto& expect = test.parameters.at(index++).expect;
     if (!expect) return;
     uses_reference |= expect->is_from_reference();
-    if (expect->is_from_reference() && !root.find("reference"))
-      argument.at("expect").reject(R"(needs a "reference" kernel)");
     if (expect->is_from_reference() && argument.find("image"))
       argument.at("expect").reject("must be a file, for an image");
     if (is_generated && !expect->is_from_reference())
@@ -206,10 +204,8 @@ class ProblemReader {
 bool is_problem(const JsonIn& root) {
   bool is_generated = false;
   if (const auto arguments = root.find("arguments")) {
-    arguments->each_item([&](const JsonIn& argument) {
-      const auto expect = argument.find("expect");
-      is_generated |= argument.find("random") || (expect && expect->text() == R"("reference")");
-    });
+    arguments->each_item(
+        [&](const JsonIn& argument) { is_generated |= argument.find("random").has_value(); });
   }
   return is_generated ||
          std::ranges::any_of(std::array{"axes", "caches", "parameters", "reference", "candidates"},
