@@ -123,6 +123,19 @@ std::vector<double> clocks_of(const Result& result) {
   return clocks;
 }
 
+RoundValues round_values(const Result& before, const Result& after, bool sustained, const Runs& runs) {
+  RoundValues values{values_of(before, sustained), values_of(after, sustained), after.higher_is_better,
+                     runs.large_loss(before, after), after.disturbed};
+  if (const auto trial = with_old_choice(before, after)) {
+    values.after = sustained ? std::vector<double>{} : rounds_around(*trial, values.after);
+  } else if (!sustained) {
+    values.clocks = {clocks_of(before), clocks_of(after)};
+  }
+  // Its few rounds are too noisy to gate on.
+  if (runs.is_bystander(after) && !values.after.empty()) values.after = {median(values.after)};
+  return values;
+}
+
 /// Gives a judgement to each speed that both sides have.
 void judge_speeds(RunComparison& comparison, const Runs& runs) {
   struct Kind {
@@ -139,16 +152,8 @@ void judge_speeds(RunComparison& comparison, const Runs& runs) {
     const Result& after = *pair.after;
     const bool host_bound = is_host_bound(*pair.before, device_of(*pair.before, runs.before));
     for (const bool sustained : {false, true}) {
-      RoundValues values{values_of(*pair.before, sustained), values_of(after, sustained),
-                         after.higher_is_better, runs.large_loss(*pair.before, after), after.disturbed};
-      if (const auto trial = with_old_choice(*pair.before, after)) {
-        values.after = sustained ? std::vector<double>{} : rounds_around(*trial, values.after);
-      } else if (!sustained) {
-        values.clocks = {clocks_of(*pair.before), clocks_of(after)};
-      }
+      RoundValues values = round_values(*pair.before, after, sustained, runs);
       if (values.before.empty() || values.after.empty()) continue;
-      // Its few rounds are too noisy to gate on.
-      if (runs.is_bystander(after)) values.after = {median(values.after)};
       const bool is_testable = std::min(values.before.size(), values.after.size()) > 1;
       if (is_testable) ++tests;
       if (is_testable && host_bound) ++tests_on_host;

@@ -26,7 +26,7 @@ class SettledSamples {
   const DeviceInfo* device_;
   ClockWatch* clock_ = nullptr;
   Seconds patience_;
-  double rest_share_;  ///< Of the time for which the device has worked.
+  double rest_share_;           ///< Of the time for which the device has worked.
   std::vector<double> before_;  ///< The probe's speed before each sample, and after the last.
   std::vector<double> after_;
 };
