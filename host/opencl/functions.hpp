@@ -10,7 +10,8 @@
   EACH(clEnqueueMarkerWithWaitList) EACH(clEnqueueNDRangeKernel) EACH(clEnqueueReadBuffer) \
   EACH(clEnqueueUnmapMemObject) EACH(clEnqueueWriteBuffer) EACH(clEnqueueWriteImage) EACH(clFinish) \
   EACH(clFlush) EACH(clGetCommandQueueInfo) EACH(clGetDeviceIDs) EACH(clGetDeviceInfo) \
-  EACH(clGetEventInfo) EACH(clGetEventProfilingInfo) EACH(clGetImageInfo) EACH(clGetKernelWorkGroupInfo) \
+  EACH(clGetEventInfo) EACH(clGetEventProfilingInfo) EACH(clGetImageInfo) EACH(clGetKernelInfo) \
+  EACH(clGetKernelWorkGroupInfo) \
   EACH(clGetMemObjectInfo) EACH(clGetPlatformInfo) EACH(clGetProgramBuildInfo) EACH(clGetProgramInfo) \
   EACH(clReleaseCommandQueue) EACH(clReleaseContext) EACH(clReleaseDevice) EACH(clReleaseEvent) \
   EACH(clReleaseKernel) EACH(clReleaseMemObject) EACH(clReleaseProgram) EACH(clReleaseSampler) \

@@ -141,6 +141,19 @@ TEST_CASE("a candidate that hangs or crashes or needs CUDA costs only itself") {
   CHECK(ranking.at("plain").rank == 1);
 }
 
+TEST_CASE("a gate repeats a problem's candidates and takes in a new one") {
+  const Gallery gallery(
+      {entrant("plain"),
+       R"({"name": "warp", "source": "warp.cu", "kernel": "warp", "global": [32], "local": [32]})"});
+  gallery.write("warp.cu", "");
+  gallery.expect(0, std::string(run_gallery) + "--suite smoke && mv r.json old.json");
+  gallery.slow_down("old.json");
+  gallery.edit(R"("candidates": [)", R"("candidates": [)" + entrant("zeros") + ",");
+  gallery.expect(3, "clgauge run --baseline old.json -o r.json");
+  CHECK_CONTAINS(reason_of(gallery.ranking().at("zeros")), "wrong");
+  CHECK_CONTAINS(reason_of(gallery.ranking().at("warp")), "unsupported");
+}
+
 TEST_CASE("tune keeps a candidate's setting that is right and discards one that is wrong") {
   const Gallery gallery({entrant("honest", R"("parameters": {"REPEATS": [0, 2]})")});
   const std::string selection = "--kernels m.json -d opencl --set columns=100 --suite smoke ";

@@ -1,6 +1,7 @@
 // A run that repeats another, for `--baseline` and for the second side of `ab`.
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "results/case_pattern.hpp"
@@ -50,20 +51,20 @@ void enlist_like(const Catalogue& catalogue, Results& results, const Target& tar
   }
 }
 
-/// The cases of the users' kernels that the model lacks, though its selection or this run's `--kernels` asks
-/// for them.
+/// The cases of the users' kernels and candidates that the model lacks, though its selection or this run's
+/// `--kernels` asks for them.
 std::vector<Case> new_kernels(const Catalogue& catalogue, const Results& model, const RunOptions& options) {
   const Selection selection = options.kernels == model.run.kernels ? model.run.selection : Selection{};
   const CaseFilter filter(selection, catalogue.info());
   Choice added;
   for (const Benchmark* benchmark : catalogue.listed()) {
-    if (benchmark->is_users() && model.benchmarks.find(benchmark->id) == nullptr)
-      added.patterns.push_back(benchmark->id);
+    if (benchmark->is_users()) added.patterns.push_back(benchmark->id);
   }
   if (added.patterns.empty()) return {};
   std::vector<Case> cases = plan_cases(catalogue, load_suite("standard"), added);
   std::erase_if(cases, [&](const Case& bench_case) {
-    return !filter.admits(bench_case) || !options.choice.admits(bench_case);
+    return model.benchmarks.variant_of(bench_case) != nullptr || !filter.admits(bench_case) ||
+           !options.choice.admits(bench_case);
   });
   return cases;
 }
@@ -107,6 +108,7 @@ RunSetup set_up_repeat(const Catalogue& catalogue, const RunOptions& options,
   const auto candidates =
       options.devices.empty() ? found.targets : select_targets(found, options.devices, model.devices);
   const auto again = find_again(model.devices, candidates);
+  std::set<Case> planned;
   for (const Target& target : candidates) {
     const auto position = static_cast<size_t>(std::ranges::find(again, &target) - again.begin());
     const DeviceInfo* own = position < again.size() ? &model.devices[position] : nullptr;
@@ -117,9 +119,11 @@ RunSetup set_up_repeat(const Catalogue& catalogue, const RunOptions& options,
       if (!suite && is_runnable(catalogue, bench_case) && choice.admits(bench_case))
         cases.push_back(bench_case);
     }
+    std::ranges::copy(cases, std::inserter(planned, planned.end()));
     enlist_like(catalogue, setup.results, setup.targets.emplace_back(target),
                 input.adopt(cases, choice.settings), options, model, own);
   }
+  enlist_stranded(catalogue, setup.results, {planned.begin(), planned.end()});
   narrow(setup.results);
   if (!options.tuning.empty()) apply_tuning(options.tuning, setup.results);
   return setup;

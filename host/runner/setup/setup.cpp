@@ -43,25 +43,6 @@ void note_lost_devices(RunSetup& setup, const Discovery& found) {
     run.omissions.emplace_back("no OpenCL or CUDA device was found. To measure only the host, give -d cpu:0");
 }
 
-/// A user's candidate for a backend that the run lacks must not go missing from its ranking.
-void enlist_stranded(const Catalogue& catalogue, Results& results, const std::vector<Case>& cases) {
-  const auto device = std::ranges::find_if_not(results.devices, &DeviceInfo::is_host);
-  for (const Case& bench_case : cases) {
-    const auto runs_it = [&](const DeviceInfo& other) {
-      return catalogue.runs_on(bench_case, other.backend);
-    };
-    const Variant& variant = *catalogue.variant_of(bench_case);
-    if (variant.role != VariantRole::candidate || device == results.devices.end() ||
-        std::ranges::any_of(results.devices, runs_it)) {
-      continue;
-    }
-    Result& result = enlist_case(catalogue, results, device->id, bench_case);
-    result.status = Status::unsupported;
-    result.message =
-        "it is written for the backend " + variant.backends.at(0) + ", of which this run has no device";
-  }
-}
-
 }  // namespace
 
 Catalogue catalogue_for(RunOptions& options, const RunInfo* earlier) {
@@ -124,6 +105,24 @@ void take_suite(const Catalogue& catalogue, RunSetup& setup, const Suite& suite,
   std::ranges::copy(suite.misspellings, std::back_inserter(setup.results.run.omissions));
   std::ranges::copy(doubts_about(choice.settings), warnings);
   std::ranges::copy(left_out_by_settings(catalogue, suite, choice), warnings);
+}
+
+void enlist_stranded(const Catalogue& catalogue, Results& results, const std::vector<Case>& cases) {
+  const auto device = std::ranges::find_if_not(results.devices, &DeviceInfo::is_host);
+  for (const Case& bench_case : cases) {
+    const auto runs_it = [&](const DeviceInfo& other) {
+      return catalogue.runs_on(bench_case, other.backend);
+    };
+    const Variant& variant = *catalogue.variant_of(bench_case);
+    if (variant.role != VariantRole::candidate || device == results.devices.end() ||
+        std::ranges::any_of(results.devices, runs_it)) {
+      continue;
+    }
+    Result& result = enlist_case(catalogue, results, device->id, bench_case);
+    result.status = Status::unsupported;
+    result.message =
+        "it is written for the backend " + variant.backends.at(0) + ", of which this run has no device";
+  }
 }
 
 bool is_runnable(const Catalogue& catalogue, const Case& bench_case) {

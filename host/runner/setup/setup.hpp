@@ -58,4 +58,7 @@ void require_meaning(const Catalogue& catalogue, const CasePattern& pattern);
 /// Drops the planned results that the run's selection excludes, or gives to other shards.
 void narrow(Results& run);
 
+/// A user's candidate for a backend that the run lacks must not go missing from its ranking.
+void enlist_stranded(const Catalogue& catalogue, Results& results, const std::vector<Case>& cases);
+
 }  // namespace clgauge
