@@ -13,8 +13,10 @@
 namespace clgauge::test {
 namespace {
 
+/// A kernel parameter is given, so that no alternative is tried.
 constexpr const char* gemm =
-    "clgauge run math.gemm -d opencl --variant portable --suite quick --set n=128 --set type=fp32 -o r.json";
+    "clgauge run math.gemm -d opencl --variant portable --suite quick --set n=128 --set type=fp32 "
+    "--set TILE_K=16 -o r.json";
 
 /// Every `step`th of the `smoke` cases that give PoCL commands, libraries' included.
 std::vector<Case> registry_cases(size_t step) {

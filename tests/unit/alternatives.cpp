@@ -99,8 +99,12 @@ TEST_CASE("alternatives are not tried where the user or a baseline has chosen") 
 
 TEST_CASE("every alternative of a CPU and of a large and a small GPU is right" *
           doctest::test_suite("slow")) {
-  PoclAs large(gpu("opencl", 32, 1024, 48, true));
-  PoclAs small(gpu("opencl", 16, 256, 32, true));
+  const auto with_pocls_fp16 = [](DeviceInfo info) {
+    info.fp16 = pocl().info().fp16;
+    return info;
+  };
+  PoclAs large(with_pocls_fp16(gpu("opencl", 32, 1024, 48, true)));
+  PoclAs small(with_pocls_fp16(gpu("opencl", 16, 256, 32, true)));
   size_t tried = 0;
   for (Device* device : std::array<Device*, 3>{&pocl(), &large, &small}) {
     Workbench workbench(*device, {});
