@@ -102,9 +102,9 @@ Owned<CUstream> make_stream() {
   return {stream, DRIVER(cuStreamDestroy)};
 }
 
-Owned<CUevent> make_event() {
+Owned<CUevent> make_event(CUevent_flags flags = CU_EVENT_DEFAULT) {
   CUevent event = nullptr;
-  check(DRIVER(cuEventCreate)(&event, CU_EVENT_DEFAULT), "cuEventCreate");
+  check(DRIVER(cuEventCreate)(&event, flags), "cuEventCreate");
   return {event, DRIVER(cuEventDestroy)};
 }
 
@@ -233,6 +233,19 @@ class CudaDevice final : public Device {
   void wait(QueueIndex queue_index) override {
     check(DRIVER(cuStreamSynchronize)(stream(queue_index)), "cuStreamSynchronize");
   }
+  void wait_by_event(QueueIndex queue_index) override {
+    check(DRIVER(cuEventSynchronize)(mark(queue_index)), "cuEventSynchronize");
+  }
+  void call_back(QueueIndex queue_index, std::function<void()>& function) override {
+    const auto call = [](void* data) { (*static_cast<std::function<void()>*>(data))(); };
+    check(DRIVER(cuLaunchHostFunc)(stream(queue_index), call, &function), "cuLaunchHostFunc");
+    // Under Windows the driver holds commands back until it is asked about them.
+    if (const CUresult code = DRIVER(cuStreamQuery)(stream(queue_index)); code != CUDA_ERROR_NOT_READY)
+      check(code, "cuStreamQuery");
+  }
+  void depend(QueueIndex waiting, QueueIndex awaited) override {
+    check(DRIVER(cuStreamWaitEvent)(stream(waiting), mark(awaited), 0), "cuStreamWaitEvent");
+  }
   void close_extra_queues() override { streams_.erase(streams_.begin() + 1, streams_.end()); }
   void finish() override { check(DRIVER(cuCtxSynchronize)(), "cuCtxSynchronize"); }
 
@@ -268,10 +281,16 @@ class CudaDevice final : public Device {
     Owned<CUevent> end;
   };
 
+  CUevent mark(QueueIndex queue_index) {
+    check(DRIVER(cuEventRecord)(marker_.get(), stream(queue_index)), "cuEventRecord");
+    return marker_.get();
+  }
+
   DeviceInfo info_;
   PrimaryContext context_;
   bool has_pool_ = context_.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0;
   Owned<CUevent> start_ = make_event();
+  Owned<CUevent> marker_ = make_event(CU_EVENT_DISABLE_TIMING);
   std::deque<Stream> streams_;
   std::map<std::string, Module> modules_;
 };

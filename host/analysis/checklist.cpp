@@ -79,7 +79,8 @@ bool passes_unexpectedly(const Result& result, const KnownFailures::Rule* rule) 
 }
 
 std::vector<std::string> remarks_on(const Result& result, const KnownFailures::Rule* rule) {
-  std::vector<std::string> remarks{result.message, first_compiler_error(result),
+  std::vector<std::string> remarks{result.finding ? "reduced to " + result.finding->construct : "",
+                                   result.message, first_compiler_error(result),
                                    rule != nullptr ? rule_remark(result, *rule) : ""};
   std::erase(remarks, "");
   return remarks;

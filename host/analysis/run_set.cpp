@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "results/backends.hpp"
+#include "results/generated_cases.hpp"
 
 namespace clgauge {
 namespace {
@@ -179,7 +180,8 @@ bool DeviceRun::ran_before(const DeviceRun& other) const {
   return key(*this) < key(other);
 }
 
-void RunSet::add(const Results& results, const std::function<bool(const DeviceInfo&)>& shows) {
+void RunSet::add(const Results& saved, const std::function<bool(const DeviceInfo&)>& shows) {
+  const Results results = condensed(saved);
   for (const auto& [id, benchmark] : results.benchmarks.by_id()) benchmarks_.add(benchmark);
   for (const DeviceInfo& device : results.devices) {
     const bool is_shown = !shows || shows(device);

@@ -89,7 +89,7 @@ class RunSet {
 
   /// It keeps no samples, so that many files fit in memory. Leaving out the devices that `shows` refuses
   /// changes no figure.
-  void add(const Results& results, const std::function<bool(const DeviceInfo&)>& shows = {});
+  void add(const Results& saved, const std::function<bool(const DeviceInfo&)>& shows = {});
   /// Call it after the last `add`.
   void finish();
 

@@ -29,9 +29,10 @@ double repeated_part(const Result& result, double seconds) {
 void Progress::expect(const Campaign& campaign, const std::string& side) {
   sides_[&campaign] = side;
   std::erase_if(tasks_, [&](const auto& task) { return task.second.side == side; });
+  const BenchmarkTable& benchmarks = campaign.results().benchmarks;
   for (const Result& result : campaign.results().results) {
-    tasks_[&result] = {side, campaign.rounds_left(result),
-                       campaign.results().benchmarks.label(result.bench_case)};
+    tasks_[&result] = {side, campaign.rounds_left(result), benchmarks.label(result.bench_case),
+                       benchmarks.numbering_axis(result.bench_case) != nullptr};
   }
   announcing_ = rounds_left() > 0;
 }
@@ -126,10 +127,13 @@ void Progress::finished(const Result& result) {
   task.seconds = repeated_part(result, current_time_.elapsed().count());
   ++done_;
   if (quiet_ || (result.is_open() && (result.status == Status::not_run || result.rounds.size() > 1))) return;
+  if (task.is_generated && !is_failure(result.status)) return;
 
   const auto value = result.value();
-  const std::string outcome = value ? fmt::format("{:>9} {}", figure(*value), result.unit)
-                                    : fmt::format("{}: {}", to_string(result.status), result.message);
+  const std::string outcome = value
+                                  ? fmt::format("{:>9} {}", figure(*value), result.unit)
+                                  : fmt::format("{}: {}", to_string(result.status),
+                                                result.finding ? result.finding->construct : result.message);
   // The device and a value with its unit take 31 columns.
   const size_t case_columns = screen_.columns == 0 ? 52 : std::clamp<size_t>(screen_.columns, 51, 83) - 31;
   say(fmt::format("{} {:<{}} {}", screen_.paint(fmt::format("{}{:<9}", task.side, result.device), Tint::dim),

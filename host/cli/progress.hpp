@@ -37,7 +37,8 @@ class Progress final : public Display {
     std::string side;  ///< Tells the runs of `ab` apart.
     uint64_t rounds_left = 0;
     std::string label;
-    double seconds = 0;  ///< That a further round will take; 0 before the first.
+    bool is_generated = false;  ///< It is one of hundreds, and gets a line only if it fails.
+    double seconds = 0;         ///< That a further round will take; 0 before the first.
   };
   void write_line(const std::string& line);
   double seconds_left() const;

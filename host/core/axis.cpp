@@ -109,6 +109,12 @@ Axis Axis::choice(std::string name, std::vector<Value> choices) {
   return {.name = std::move(name), .default_value = std::move(default_value), .choices = std::move(choices)};
 }
 
+Axis Axis::number(std::string name) {
+  Axis axis = count(std::move(name), 1, {1, INT32_MAX});
+  axis.numbers_cases = true;
+  return axis;
+}
+
 Axis Axis::timing() { return choice("timing", {"kernel", "total"}); }
 
 Axis Axis::kernel_parameter(std::string name) { return count(std::move(name), 1, {1, 1 << 16}); }

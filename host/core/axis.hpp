@@ -26,8 +26,11 @@ struct Axis {
   bool in_bytes = false;
   bool hidden_when_default = false;
   bool is_macro = false;
+  bool numbers_cases = false;
 
   static Axis count(std::string name, int64_t default_value, Range range);
+  /// The number of a generated case. Reports give all of them one line.
+  static Axis number(std::string name);
   /// The axis `bytes`, in whole elements of `element_bytes`.
   static Axis bytes(std::string_view default_value, int64_t element_bytes);
   /// A count that is written in units of bytes.

@@ -87,6 +87,10 @@ constexpr std::array<std::string_view, 4> preset_names{"smoke", "quick", "standa
 /// Hears what a job is about to do ("building", "running", "checking"), and what is known so far.
 using Observer = std::function<void(const std::string& stage, const Outcome& so_far)>;
 
+/// Runs a case with another `Job::reduced_kernel`, and gives the outcome if it fails in the same way. It
+/// throws when the time is up.
+using FailsAlike = std::function<std::optional<Outcome>(const std::string& kernel, const Reduction&)>;
+
 struct Benchmark {
   std::string id;
   std::string summary;
@@ -121,6 +125,8 @@ struct Benchmark {
   /// In its place, for a test of `check` that is no sequence of equal launches. It adds its round to the
   /// outcome, and no suite has it.
   std::function<void(const Job&, Workbench&, const Observer&, Outcome&)> own_round;
+  /// If its kernels are generated: tries ever smaller ones after a failure. It runs in `clgauge` itself.
+  std::function<void(const Job&, const Outcome& failure, const FailsAlike&)> reduce;
 
   // Only a user's kernel has these.
   std::vector<std::filesystem::path> files;  ///< The one that describes it, then those that it names.

@@ -15,7 +15,7 @@ std::vector<AxisInfo> info_of(const std::vector<Axis>& axes, AxisRole role) {
   for (const Axis& axis : axes) {
     const bool counts_cores = axis.name == "threads" || (axis.name == "ranks" && role == AxisRole::setting);
     infos.push_back({axis.name, counts_cores ? AxisRole::threads : role, axis.default_value, axis.in_bytes,
-                     axis.hidden_when_default});
+                     axis.hidden_when_default, axis.numbers_cases});
   }
   return infos;
 }

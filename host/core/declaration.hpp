@@ -31,6 +31,7 @@ struct Declaration {
   bool varies_placement = false;
   size_t input_sets = 1;  ///< If there are more, the inputs change from launch to launch.
   bool on_host = false;
+  bool times_build = false;
   bool outputs_vary = false;  ///< With the launch's number.
   double work = 0;
 

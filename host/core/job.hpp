@@ -43,8 +43,9 @@ struct Job {
   std::string reference_dir;
   bool makes_reference = false;
   std::string input;
-  bool records_code = false;  ///< PoCL compiles a kernel once more when it is asked for the binary.
-  std::string dump_dir;       ///< The case's own folder; empty for no dump.
+  std::string reduced_kernel;  ///< To run in place of a generated one: see `Benchmark::reduce`.
+  bool records_code = false;   ///< PoCL compiles a kernel once more when it is asked for the binary.
+  std::string dump_dir;        ///< The case's own folder; empty for no dump.
 };
 
 /// Runs a job. Every failure that leaves the process alive becomes the outcome's status.

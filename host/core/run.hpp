@@ -35,6 +35,7 @@ class Run {
 
   const DeviceInfo& device() const { return declared_.device; }
   const Benchmark& benchmark() const { return declared_.benchmark; }
+  const Job& job() const { return declared_.job; }
   const Case& bench_case() const { return declared_.job.bench_case; }
   /// False where the case is only described.
   bool is_live() const { return mode_->workbench() != nullptr; }
@@ -147,6 +148,8 @@ class Run {
 
   /// For a launch that waits or works on the host, which a device's events would not see.
   void time_on_host() { draft().on_host = true; }
+  /// Times the kernels' build and first launch, in place of the launches. No driver's cache will have them.
+  void time_build() { draft().times_build = true; }
   /// A loop count, up to `limit`, that is set by timing unless the case has the parameter ITERATIONS.
   const Iterations& iterations(uint32_t limit);
   /// Gives successive launches different copies of the arrays, if one set of them would fit in a cache.

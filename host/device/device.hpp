@@ -115,6 +115,20 @@ class Device : public Resource {
   virtual void flush(QueueIndex /*queue_index*/) {}
   /// Waits for one queue.
   virtual void wait(QueueIndex /*queue_index*/) { finish(); }
+  /// The same, through an event.
+  virtual void wait_by_event(QueueIndex queue_index) { wait(queue_index); }
+  /// Has a thread of the driver call the function once a queue's commands are done. It must live until then.
+  virtual void call_back(QueueIndex /*queue_index*/, std::function<void()>& /*function*/) {
+    throw Unsupported("the backend has no callbacks");
+  }
+  /// Makes the next commands of one queue wait, through an event, for those that another has been given.
+  virtual void depend(QueueIndex /*waiting*/, QueueIndex /*awaited*/) {
+    throw Unsupported("the backend has no dependencies between queues");
+  }
+  /// Has the next new queue run its commands in any order. It does nothing if that queue is already there.
+  virtual void open_out_of_order(QueueIndex /*queue_index*/) {
+    throw Unsupported("the backend has no out-of-order queues");
+  }
   /// Gives up every queue but the first, all being idle, so that they cost the next case nothing.
   virtual void close_extra_queues() {}
   /// Waits for every queue.

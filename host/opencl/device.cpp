@@ -285,10 +285,25 @@ class OpenClDevice final : public Device {
   void flush(QueueIndex queue_index) override { check(queue(queue_index).flush(), "clFlush"); }
 
   // On rusticl 22.3, clFinish does not wait for commands that were flushed before it.
-  void wait(QueueIndex queue_index) override {
-    cl::Event marker;
-    check(queue(queue_index).enqueueMarkerWithWaitList(nullptr, &marker), "clEnqueueMarkerWithWaitList");
-    check(marker.wait(), "clWaitForEvents");
+  void wait(QueueIndex queue_index) override { check(mark(queue(queue_index)).wait(), "clWaitForEvents"); }
+
+  void call_back(QueueIndex queue_index, std::function<void()>& function) override {
+    const auto call = [](cl_event, cl_int, void* data) { (*static_cast<std::function<void()>*>(data))(); };
+    check(mark(queue(queue_index)).setCallback(CL_COMPLETE, call, &function), "clSetEventCallback");
+    flush(queue_index);
+  }
+
+  void depend(QueueIndex waiting, QueueIndex awaited) override {
+    const std::vector events{mark(queue(awaited))};
+    if (awaited != waiting) flush(awaited);  // The specification asks for it.
+    check(queue(waiting).enqueueBarrierWithWaitList(&events), "clEnqueueBarrierWithWaitList");
+  }
+
+  void open_out_of_order(QueueIndex queue_index) override {
+    if (queue_index < queues_.size()) return;
+    if ((device_.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0)
+      throw Unsupported("the device has no out-of-order queues");
+    add_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   }
 
   void close_extra_queues() override { queues_.resize(1); }
@@ -312,15 +327,22 @@ class OpenClDevice final : public Device {
   }
 
   const cl::CommandQueue& queue(QueueIndex queue_index) {
-    while (queues_.size() <= queue_index) {
-      queues_.push_back(
-          create<cl::CommandQueue>("clCreateCommandQueue", context_, device_,
-                                   cl_command_queue_properties{profiles_ ? CL_QUEUE_PROFILING_ENABLE : 0U}));
-    }
+    while (queues_.size() <= queue_index) add_queue(0);
     return queues_[queue_index];
   }
 
  private:
+  void add_queue(cl_command_queue_properties properties) {
+    if (profiles_) properties |= CL_QUEUE_PROFILING_ENABLE;
+    queues_.push_back(create<cl::CommandQueue>("clCreateCommandQueue", context_, device_, properties));
+  }
+
+  static cl::Event mark(const cl::CommandQueue& queue) {
+    cl::Event marker;
+    check(queue.enqueueMarkerWithWaitList(nullptr, &marker), "clEnqueueMarkerWithWaitList");
+    return marker;
+  }
+
   const cl::Sampler& sampler_for(const SamplerState& state) {
     cl::Sampler& sampler = samplers_[{state.normalized, state.addressing.code, state.filter.code}];
     if (sampler() == nullptr) {
@@ -388,7 +410,7 @@ class OpenClDevice final : public Device {
   std::vector<cl::Event> mark_queues() const {
     std::vector<cl::Event> markers;
     for (const auto& each : queues_) {
-      check(each.enqueueMarkerWithWaitList(nullptr, &markers.emplace_back()), "clEnqueueMarkerWithWaitList");
+      markers.push_back(mark(each));
       check(each.flush(), "clFlush");
     }
     return markers;

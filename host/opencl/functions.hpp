@@ -16,5 +16,6 @@
   EACH(clReleaseCommandQueue) EACH(clReleaseContext) EACH(clReleaseDevice) EACH(clReleaseEvent) \
   EACH(clReleaseKernel) EACH(clReleaseMemObject) EACH(clReleaseProgram) EACH(clReleaseSampler) \
   EACH(clRetainCommandQueue) EACH(clRetainContext) EACH(clRetainDevice) EACH(clRetainEvent) \
-  EACH(clRetainMemObject) EACH(clRetainProgram) EACH(clSetKernelArg) EACH(clWaitForEvents)
+  EACH(clRetainMemObject) EACH(clRetainProgram) EACH(clSetKernelArg) EACH(clWaitForEvents) \
+  EACH(clEnqueueBarrierWithWaitList) EACH(clSetEventCallback)
 // clang-format on

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "report/formats.hpp"
 #include "report/review/sections.hpp"
+#include "results/generated_cases.hpp"
 
 namespace clgauge {
 namespace {
@@ -191,6 +192,15 @@ class Sheet {
   bool shows_share_ = false;
 };
 
+std::string finding_text(const Reduction& finding, const Screen& screen) {
+  constexpr size_t most_lines = 12;
+  std::string text = screen.paint_wrapped("reduced to " + finding.construct, Tint::bold, 2);
+  const auto lines = split(trimmed(finding.source), '\n');
+  if (lines.size() > most_lines) return text;
+  for (const auto& line : lines) text += "    " + screen.paint(line, Tint::dim) + "\n";
+  return text;
+}
+
 std::string failures_text(const Results& results, const Screen& screen) {
   std::string text;
   for (const Result& result : results.results) {
@@ -201,6 +211,7 @@ std::string failures_text(const Results& results, const Screen& screen) {
     auto log = split(result.log, '\n');
     log.resize(result.log.empty() ? 0 : std::min<size_t>(log.size(), 4));
     for (const auto& line : log) text += "  " + screen.paint(line, Tint::dim) + "\n";
+    if (result.finding) text += finding_text(*result.finding, screen);
     text += "  " + printable(result.rerun) + "\n";
   }
   return text;
@@ -234,7 +245,8 @@ std::string run_text(const Results& results, const Screen& screen, bool summary_
   const RunSet run_set(results);
   std::string summary = closing_summary(run_set, screen);
   if (summary_only) return summary;
-  return summary_text(results, screen) + document_text(closing_words(run_set), screen) + "\n" + summary;
+  return summary_text(condensed(results), screen) + document_text(closing_words(run_set), screen) + "\n" +
+         summary;
 }
 
 }  // namespace clgauge

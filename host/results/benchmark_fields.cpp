@@ -32,6 +32,7 @@ void fields(const auto& io, MaybeConst<AxisInfo> auto& axis) {
   io.optional("default", axis.default_value);
   flag(io, "in_bytes", axis.in_bytes);
   flag(io, "hidden_when_default", axis.hidden_when_default);
+  flag(io, "numbers_cases", axis.numbers_cases);
 }
 
 void fields(const auto& io, MaybeConst<VariantRole> auto& role) {

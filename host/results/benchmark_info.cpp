@@ -42,6 +42,14 @@ const AxisInfo* BenchmarkTable::find_axis(const std::string& benchmark, const st
   return nullptr;
 }
 
+const AxisInfo* BenchmarkTable::numbering_axis(const Case& bench_case) const {
+  for (const auto& [name, value] : bench_case.params) {
+    if (const AxisInfo* axis = find_axis(bench_case.benchmark, name); axis != nullptr && axis->numbers_cases)
+      return axis;
+  }
+  return nullptr;
+}
+
 AxisRole BenchmarkTable::role_of(const std::string& benchmark, const std::string& param) const {
   if (is_kernel_parameter(param)) return AxisRole::setting;
   if (const AxisInfo* axis = find_axis(benchmark, param)) return axis->role;

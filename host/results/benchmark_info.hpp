@@ -24,6 +24,7 @@ struct AxisInfo {
   std::optional<Value> default_value;
   bool in_bytes = false;
   bool hidden_when_default = false;
+  bool numbers_cases = false;  ///< Its values are the numbers of generated cases, which have no order.
 };
 
 /// The candidates for a user's problem are ranked, and checked against its reference kernel.
@@ -58,6 +59,8 @@ class BenchmarkTable {
   const VariantInfo* variant_of(const Case& bench_case) const;
   /// Among the axes of the benchmark and of all its variants.
   const AxisInfo* find_axis(const std::string& benchmark, const std::string& name) const;
+  /// The axis that holds the number of a generated case.
+  const AxisInfo* numbering_axis(const Case& bench_case) const;
 
   /// A kernel parameter is a setting.
   AxisRole role_of(const std::string& benchmark, const std::string& param) const;

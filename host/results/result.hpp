@@ -162,6 +162,12 @@ struct Attempts {
   uint64_t failed = 0;
 };
 
+/// What the failure of a generated kernel was reduced to.
+struct Reduction {
+  std::string construct;  ///< Failures that have the same are reported as one.
+  std::string source;
+};
+
 /// A stretch of time for which `check` held a device under one load.
 struct Period {
   double start_seconds = 0;  ///< Since the check began.
@@ -182,6 +188,9 @@ struct Result : Outcome {
   bool tuned = false;         ///< Its kernel parameters come from `--tuning`.
   bool intermittent = false;  ///< It failed, and then passed alone in a fresh process.
   std::optional<Attempts> attempts;
+  std::optional<Reduction> finding;
+  std::string reduced_kernel;  ///< The finding's, as a `Job` takes it. It is not saved.
+  size_t cases = 1;            ///< That it stands for in a report: see generated_cases.hpp. It is not saved.
   std::vector<Period> series;  ///< Only in the file of a `check`.
 
   /// Whether the case had no data, as with an empty `--input`. It has an answer, and a rate of 0.

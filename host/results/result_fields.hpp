@@ -200,6 +200,11 @@ void fields(const auto& io, MaybeConst<Attempts> auto& attempts) {
   io.optional("failed", attempts.failed);
 }
 
+void fields(const auto& io, MaybeConst<Reduction> auto& finding) {
+  io.required("construct", finding.construct);
+  io.optional("source", finding.source);
+}
+
 void fields(const auto& io, MaybeConst<Period> auto& period) {
   io.required("start_seconds", period.start_seconds);
   io.required("end_seconds", period.end_seconds);
@@ -230,6 +235,7 @@ void fields(const auto& io, MaybeConst<Result> auto& result) {
   io.optional("tuned", result.tuned);
   io.optional("intermittent", result.intermittent);
   io.optional("attempts", result.attempts);
+  io.optional("finding", result.finding);
   outcome_fields(io, result);
   health_fields(io, result);
 }

@@ -100,6 +100,7 @@ void make_anonymous(Result& result, const Censor& censor) {
   result.rerun.clear();
   result.log.clear();
   result.differences.clear();
+  if (result.finding) result.finding->source.clear();
   // A failure's message quotes the driver, which may say anything.
   if (is_failure(result.status) || result.status == Status::not_run) {
     result.message.clear();
@@ -168,6 +169,7 @@ void write_result(const JsonOut& out, const Result& result) {
   write_if_set(out, "too_slow", result.too_slow);
   write_if_set(out, "tuned", result.tuned);
   write_if_set(out, "intermittent", result.intermittent);
+  if (result.finding) out.required("finding", result.finding);
   write_if_set(out, "disturbed", result.disturbed);
   write_if_set(out, "disturbed_by", result.disturbed_by);
   write_if_set(out, "bound_by", result.bound_by);

@@ -257,6 +257,7 @@ Job Campaign::job_for(const Result& result) const {
       .revision = result.revision,
       .reference_dir = ReferenceOutputs::folder_in(options_.supervising.store_folder).string(),
       .input = results_.run.input,
+      .reduced_kernel = result.reduced_kernel,
       .records_code = results_.run.sample_seconds > 0 && rounds_left(result) > 0 && rounds_left(result) <= 2,
       .dump_dir = dumps ? (options_.dump_dir / result.bench_case.file_name(result.device)).string() : ""};
 }

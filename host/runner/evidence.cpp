@@ -46,6 +46,7 @@ std::string report_of(const Result& result, const DeviceInfo& device, const Resu
   line("case", results.benchmarks.label(result.bench_case));
   line("status", std::string(to_string(result.status)));
   line("message", result.message);
+  if (result.finding) line("reduced to", result.finding->construct);
   line("device", fmt::format("{} ({}, {})", device.name, device.id, device.platform));
   line("driver", device.driver);
   line("system", run.os);
@@ -84,7 +85,8 @@ std::string script_of(const Result& result, const RunInfo& run) {
 
 std::string source_text(const Catalogue& catalogue, const KernelRecord& kernel, const Job& job,
                         const DeviceInfo& device) {
-  if (catalogue.of(job.bench_case).is_users()) return describe(catalogue, job, device).kernels.at(0).text;
+  const Benchmark& benchmark = catalogue.of(job.bench_case);
+  if (benchmark.is_users() || benchmark.reduce) return describe(catalogue, job, device).kernels.at(0).text;
   return KernelFiles{job.kernel_dir}.source(device.backend, kernel.file, kernel.name, {}).text;
 }
 
@@ -115,6 +117,10 @@ void write_evidence(const Catalogue& catalogue, const Results& results, const Re
   for (const auto& kernel : result.kernels) {
     os::replace_file(folder / fs::path(kernel.file).filename(),
                      {source_text(catalogue, kernel, job, device)});
+  }
+  if (result.finding) {
+    const KernelSource whole = describe(catalogue, {.bench_case = job.bench_case}, device).kernels.at(0);
+    os::replace_file(folder / whole.file, {whole.text});
   }
   if (device.backend == "opencl" && !result.kernels.empty()) {
     os::replace_file(folder / "report.txt",

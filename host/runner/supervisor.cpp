@@ -7,6 +7,7 @@
 #include "os/machine.hpp"
 #include "os/terminal.hpp"
 #include "runner/build_ahead.hpp"
+#include "runner/reduction.hpp"
 #include "runner/tuning/alternatives.hpp"
 #include "runner/workers/mpi_launcher.hpp"
 #include "runner/workers/oclgrind.hpp"
@@ -45,6 +46,7 @@ void Supervisor::run_round(std::vector<Result*> results, uint64_t shuffle_seed, 
   for (Result* result : results) {
     listener_->starting(*result);
     run_case(*result, job_for(*result));
+    if (is_failure(result->status)) reduce(*result, job_for(*result));
     if (compile_seconds.contains(result->bench_case) && !result->rounds.empty()) {
       double& seconds = result->rounds.front().cold_start["compile"];
       seconds = std::max(seconds, compile_seconds.at(result->bench_case));
@@ -165,6 +167,25 @@ void Supervisor::rerun_alone(Result& result, Job job) {
     result.note("alone in a fresh process it was " + std::string(to_string(alone->status)) + ": " +
                 alone->message);
   }
+}
+
+void Supervisor::reduce(Result& result, const Job& job) {
+  // A driver that fails most kernels would otherwise be busy for hours.
+  const Seconds all_reductions = 10 * options_.timeout;
+  const Benchmark* benchmark = options_.catalogue->find(job.bench_case.benchmark);
+  if (benchmark == nullptr || !benchmark->reduce || result.intermittent || reducing_ > all_reductions) return;
+  const Stopwatch watch;
+  const Seconds usual_timeout = options_.timeout;
+  reduce_failure(result, job, *benchmark, usual_timeout, [&](const Job& trial, Seconds timeout, bool alone) {
+    if (alone) worker_.reset();
+    options_.timeout = timeout;
+    auto outcome = run_unsuspended(trial);
+    options_.timeout = usual_timeout;
+    if (outcome && is_failure(outcome->status) && (alone || outcome->status != Status::wrong))
+      worker_.reset();
+    return outcome;
+  });
+  reducing_ += watch.elapsed();
 }
 
 bool Supervisor::start_worker() {

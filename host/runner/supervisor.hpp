@@ -72,6 +72,8 @@ class Supervisor {
   std::optional<Outcome> prepare_reference(const Job& job);
   bool start_worker();
   void rerun_alone(Result& result, Job job);
+  /// Only a generated kernel is reduced.
+  void reduce(Result& result, const Job& job);
 
   Target target_;
   Options options_;
@@ -79,6 +81,7 @@ class Supervisor {
   std::unique_ptr<Worker> worker_;
   std::vector<DeviceInfo> listed_;  ///< By the latest worker.
   ReferenceOutputs reference_;
+  Seconds reducing_{0};
   bool lost_ = false;
   std::string loss_;
 };

@@ -53,6 +53,12 @@ class Relay : public Device {
   }
   void flush(QueueIndex queue_index) override { real_->flush(queue_index); }
   void wait(QueueIndex queue_index) override { real_->wait(queue_index); }
+  void call_back(QueueIndex queue_index, std::function<void()>& function) override {
+    real_->call_back(queue_index, function);
+  }
+  void depend(QueueIndex waiting, QueueIndex awaited) override { real_->depend(waiting, awaited); }
+  void open_out_of_order(QueueIndex queue_index) override { real_->open_out_of_order(queue_index); }
+  void close_extra_queues() override { real_->close_extra_queues(); }
   void finish() override { real_->finish(); }
   std::optional<Seconds> time(const std::function<void()>& enqueue) override { return real_->time(enqueue); }
 

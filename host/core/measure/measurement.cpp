@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "base/statistics.hpp"
 #include "core/measure/guards.hpp"
@@ -32,6 +33,15 @@ constexpr size_t placements = 10;
 /// Smaller arrays are weights, counters and sums, which any program would find in the cache.
 constexpr size_t smallest_rotated_bytes = 16 << 10;
 
+/// Drivers keep their caches from one run to the next, and some look past the options to the code.
+KernelSource never_seen(KernelSource source) {
+  std::random_device entropy;
+  const std::string name = fmt::format("{}_{:08x}{:08x}", source.name, entropy(), entropy());
+  source.options.push_back(fmt::format("-D{}={}", source.name, name));
+  source.name = name;
+  return source;
+}
+
 }  // namespace
 
 Measurement::Measurement(const Declaration& declared, Workspace& workspace, Workbench& workbench)
@@ -42,7 +52,8 @@ Measurement::Measurement(const Declaration& declared, Workspace& workspace, Work
   round_.cold_start = {{"context", workbench_->context_time().count()}, {"compile", 0}};
   if (!declared_->uses_kernels()) return;
   for (Kernel& kernel : workspace_->kernels) {
-    const auto& [program, compile_time] = workbench_->compile(kernel.source);
+    const auto& [program, compile_time] =
+        workbench_->compile(declared.times_build ? never_seen(kernel.source) : kernel.source);
     kernel.program = program.get();
     round_.cold_start["compile"] += compile_time.count();
   }
@@ -142,12 +153,13 @@ Outcome Measurement::time(const TimedWork& work) {
     time_last();
     record_speed(samples);
   }
+  if (declared_->times_build) record_build_time();
   record_limit();
 
   for (const auto& cause : interference_ ? interference_() : std::vector<std::string>{})
     outcome_.mark_disturbed(cause);
   for (const Kernel& kernel : workspace_->kernels) {
-    if (job.records_code && kernel.program != nullptr)
+    if (job.records_code && !declared_->times_build && kernel.program != nullptr)
       outcome_.code.push_back(code_of(kernel.source.name, *kernel.program));
   }
   outcome_.launches = audit_->counts();
@@ -259,6 +271,13 @@ void Measurement::record_speed(const std::vector<Sample>& samples) {
   round_.seconds = mapped(samples, [this](const Sample& sample) { return launch_seconds(sample); });
   round_.value = declared_->unit().value(round_.work, median(round_.seconds));
   for (const auto& [name, seconds] : workspace_->parts) round_.parts[name] = median(seconds);
+}
+
+void Measurement::record_build_time() {
+  round_.timer = "host";
+  round_.sustained.reset();
+  record_speed(
+      {{.launches = 1, .host_seconds = round_.cold_start["compile"] + round_.cold_start["first_launch"]}});
 }
 
 void Measurement::record_limit() {

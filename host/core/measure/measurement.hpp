@@ -39,6 +39,7 @@ class Measurement {
   void choose_timer(const std::vector<Sample>& samples);
   double launch_seconds(const Sample& sample) const;
   void record_speed(const std::vector<Sample>& samples);
+  void record_build_time();
   void record_limit();
 
   const Declaration* declared_;

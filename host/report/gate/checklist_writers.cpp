@@ -2,6 +2,7 @@
 #include "report/document/document.hpp"
 #include "report/formats.hpp"
 #include "report/gate/compare_writers.hpp"
+#include "report/gate/finding_rows.hpp"
 #include "report/junit.hpp"
 
 namespace clgauge {
@@ -31,16 +32,19 @@ bool is_notable(const Item& item) {
 
 Table table_of(const Checklist& checklist, bool (*wanted)(const Item&)) {
   Table table{.heading = {{"outcome"}, {"device"}, {"case"}, {"result"}}, .text_columns = 3};
+  FindingRows rows(table);
   for (const Item& item : checklist.items) {
     if (!wanted(item)) continue;
     const bool failed = item.standing == Standing::failed;
-    std::vector<std::string>& remarks = table.remarks[table.rows.size()] = item.remarks;
+    std::vector<std::string> remarks = item.remarks;
     if (failed && !item.result->rerun.empty()) remarks.push_back(item.result->rerun);
     const Tint tint = item.standing == Standing::now_passes ? Tint::good : Tint::dim;
-    table.rows.push_back({{std::string(to_string(item.standing)), failed ? Tint::bad : tint},
-                          {item.result->device},
-                          {item.label},
-                          {side_text(item.result)}});
+    rows.add(*item.result,
+             {{std::string(to_string(item.standing)), failed ? Tint::bad : tint},
+              {item.result->device},
+              {item.label},
+              {side_text(item.result)}},
+             remarks);
   }
   return table;
 }

@@ -10,6 +10,7 @@
 #include "report/counts.hpp"
 #include "report/document/document.hpp"
 #include "report/gate/compare_writers.hpp"
+#include "report/gate/finding_rows.hpp"
 
 namespace clgauge {
 namespace {
@@ -101,17 +102,19 @@ Table cases_table(const RunComparison& comparison, Place place) {
   Table table{.heading = {{"verdict"}, {"device"}, {"case"}, {"old"}, {"new"}, {"speed (95% interval)"}},
               .text_columns = 3,
               .last_text_columns = 1};
+  FindingRows rows(table);
   for (const CaseVerdict& pair : comparison.cases) {
     if (place_of(pair, comparison) != place) continue;
-    // Even if it is empty, so that a Markdown table always has the same columns.
-    std::vector<std::string>& remarks = table.remarks[table.rows.size()] = pair.remarks;
+    std::vector<std::string> remarks = pair.remarks;
     if (needs_rerun(pair)) remarks.push_back(pair.latest().rerun);
-    table.rows.push_back({{std::string(to_string(pair.verdict)), tint_of(pair.verdict)},
-                          {pair.latest().device},
-                          {case_text(pair)},
-                          {side_text(pair.before, pair.rests_on_sustained())},
-                          {side_text(pair.after, pair.rests_on_sustained())},
-                          {change_text(pair)}});
+    rows.add(pair.latest(),
+             {{std::string(to_string(pair.verdict)), tint_of(pair.verdict)},
+              {pair.latest().device},
+              {case_text(pair)},
+              {side_text(pair.before, pair.rests_on_sustained())},
+              {side_text(pair.after, pair.rests_on_sustained())},
+              {change_text(pair)}},
+             remarks);
   }
   return table;
 }

@@ -24,6 +24,12 @@ Tally results_that(const PhysicalDevice& device, bool (*is_wanted)(const Result&
   return found;
 }
 
+size_t cases_in(const Tally& tally) {
+  size_t cases = 0;
+  for (const auto& [device_run, result] : tally) cases += result->cases;
+  return cases;
+}
+
 std::vector<std::string> facts_of(const PhysicalDevice& device) {
   std::vector<std::string> ids;
   std::vector<std::string> drivers;
@@ -38,7 +44,7 @@ std::vector<std::string> facts_of(const PhysicalDevice& device) {
                                  run.started.substr(0, 10),
                                  run.suite + (device.lead().tuned ? ", tuned" : ""),
                                  tags_text(run),
-                                 fmt::format("{} passed", passed.size())};
+                                 fmt::format("{} passed", cases_in(passed))};
   std::erase(facts, "");
   return facts;
 }
@@ -97,7 +103,7 @@ std::string failures_text(const Tally& failed) {
   }
   const bool has_more = names.size() > most_named;
   names.resize(std::min(names.size(), most_named));
-  return fmt::format("{} failed: {}{}", failed.size(), join(names, ", "), has_more ? " and more" : "");
+  return fmt::format("{} failed: {}{}", cases_in(failed), join(names, ", "), has_more ? " and more" : "");
 }
 
 Tally failures_of(const PhysicalDevice& device) {
@@ -110,7 +116,7 @@ void add_troubles(Overview& overview, const PhysicalDevice& device) {
   }
   std::vector<std::string> doubts;
   const auto count = [&](const char* what, bool (*is_so)(const Result&)) {
-    if (const size_t results = results_that(device, is_so).size())
+    if (const size_t results = cases_in(results_that(device, is_so)))
       doubts.push_back(counted(results, "case") + " " + what);
   };
   count("not run", [](const Result& result) { return result.status == Status::not_run; });
@@ -166,7 +172,7 @@ std::string devices_in_rows(const std::vector<PhysicalDevice>& devices, const st
       }
     }
     const auto scores = std::ranges::find(all, &device.lead(), &Scores::device_run);
-    if (const size_t failed = failures_of(device).size()) {
+    if (const size_t failed = cases_in(failures_of(device))) {
       values.back() = {fmt::format("{} failed", failed), Tint::bad, true};
     } else if (scores != all.end()) {
       values.back().text = score_cell(*scores, "overall", true).text;

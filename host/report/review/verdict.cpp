@@ -72,18 +72,21 @@ void add_overviews(Section& section, Section& baselines, const RunSet& run_set) 
 void add_failures(Section& section, const RunSet& run_set) {
   Table failures{.heading = {{"device"}, {"case"}, {"status"}, {"why"}}, .text_columns = 4};
   size_t right = 0;
+  size_t failed = 0;
   for (const DeviceRun& device_run : run_set.device_runs()) {
     for (const auto& [bench_case, result] : device_run.results) {
-      right += result.status == Status::ok ? 1 : 0;
+      right += result.status == Status::ok ? result.cases : 0;
       if (!is_failure(result.status)) continue;
-      failures.rows.push_back({name_of(device_run),
-                               {device_run.benchmarks.label(bench_case)},
-                               status_cell(result.status),
-                               {result.message}});
+      failed += result.cases;
+      failures.rows.push_back(
+          {name_of(device_run),
+           {device_run.benchmarks.label(bench_case)},
+           status_cell(result.status),
+           {result.finding ? "reduced to " + result.finding->construct : result.message}});
     }
   }
   section.say(fmt::format("{} passed the check, and {} failed.", counted(right, "result"),
-                          failures.rows.empty() ? "none" : std::to_string(failures.rows.size())),
+                          failures.rows.empty() ? "none" : std::to_string(failed)),
               failures.rows.empty() ? Tint::good : Tint::bad);
   section.add(failures);
 }

@@ -29,6 +29,7 @@ void fields(const auto& io, MaybeConst<Job> auto& job) {
   io.required("reference_dir", job.reference_dir);
   io.required("makes_reference", job.makes_reference);
   io.required("input", job.input);
+  io.required("reduced_kernel", job.reduced_kernel);
   io.required("records_code", job.records_code);
   io.required("dump_dir", job.dump_dir);
 }
