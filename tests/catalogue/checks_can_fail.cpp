@@ -50,6 +50,9 @@ class Idler : public Saboteur {
     if (!strike_if(!is_digest(program))) Relay::launch(queue_index, program, range, arguments);
   }
   void copy(QueueIndex, const Memory&, const Memory&, size_t) override { struck = true; }
+  void fill(QueueIndex queue_index, const Memory& to, uint32_t pattern, size_t bytes) override {
+    if (!strike_if(timing)) Relay::fill(queue_index, to, pattern, bytes);
+  }
   void upload(QueueIndex queue_index, const Memory& to, size_t offset, HostSpan from) override {
     if (!strike_if(timing)) Relay::upload(queue_index, to, offset, from);
   }

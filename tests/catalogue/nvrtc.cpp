@@ -40,6 +40,14 @@ TEST_CASE("mma.sync compiles for Ampere and Ada and Blackwell without spills" * 
   compile_for_nvidia({"standard"}, {80, 89, 120}, true);
 }
 
+TEST_CASE("every fourth random kernel compiles as CUDA") {
+  for (int64_t program = 4; program <= 100; program += 4) {
+    const Job job{.bench_case = {"compiler.random", "portable", {{"program", program}}}};
+    const Outline outline = describe(built_in(), job, gpu("cuda", 32, 1024, 48, true));
+    CHECK(cuda::compile(outline.kernels.at(0), 90).image.starts_with("\177ELF"));
+  }
+}
+
 TEST_CASE("CUDA contracts only in a kernel file that has OpenCL's pragma for it") {
   const Sandbox sandbox;
   const auto fuses = [&](const std::string& pragma) {

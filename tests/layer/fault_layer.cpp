@@ -12,6 +12,7 @@
 // and
 //               one of the memory test takes 10
 // FAULT_NVML    if set, devices have what makes clgauge ask NVML about them; a UUID begins with 1 + the index
+// FAULT_TEXT    what the fault `miscompiles` puts before a kernel's source
 // FAULT_PAIR    `25` strikes the copies from device 2 to device 5
 // FAULT_SPEED   the percentage of that speed that is left by the fault `slower`
 
@@ -214,6 +215,7 @@ cl_program create_program(cl_context context, cl_uint, const char** texts, const
   if (text.find(variable("FAULT_KERNEL")) != std::string::npos) {
     crash_or_hang("building");
     if (strikes("build_fails")) text += "\n#error the compiler has a bad day\n";
+    if (strikes("miscompiles")) text = variable("FAULT_TEXT") + "\n" + text;
   }
   const char* whole = text.c_str();
   return real->clCreateProgramWithSource(context, 1, &whole, nullptr, code);

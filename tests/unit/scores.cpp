@@ -41,7 +41,7 @@ Scores scores_after(const std::function<void(Result&)>& change, Results results 
 void speed_up(Result& result, double factor) {
   result.rounds[0].value *= result.higher_is_better ? factor : 1 / factor;
 }
-auto about(double value) { return doctest::Approx(value); }
+auto near_score(double value) { return doctest::Approx(value); }
 double of(const std::map<std::string, Score>& scores, const std::string& name) {
   return scores.at(name).value.value_or(-1);
 }
@@ -51,14 +51,14 @@ double of(const std::map<std::string, Score>& scores, const std::string& name) {
 TEST_CASE("the reference scores 1000 and twice its speed scores 2000 in times as in rates") {
   const Scores doubled = scores_after([](Result& result) { speed_up(result, 2); });
   CHECK(doubled.of_fields.size() == 20);
-  for (const auto& [name, score] : doubled.of_fields) CHECK(score.value.value_or(0) == about(2000));
+  for (const auto& [name, score] : doubled.of_fields) CHECK(score.value.value_or(0) == near_score(2000));
   for (const char* name : {"overall", "memory", "throughput", "compute"}) {
-    CHECK(of(doubled.summaries, name) == about(2000));
+    CHECK(of(doubled.summaries, name) == near_score(2000));
   }
 
   for (const char* suite : {"standard", "quick"}) {
     const RunSet reference(load_results(source_dir() / "data/reference" / (suite + std::string(".json"))));
-    CHECK(of(score(reference.device_runs().at(0), reference).summaries, "overall") == about(1000));
+    CHECK(of(score(reference.device_runs().at(0), reference).summaries, "overall") == near_score(1000));
   }
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("a run scores 1000 against the reference made from it and a flawed run
   const RunSet reference(sandbox.results("reference.json"));
   const RunSet whole(run);
   const Score overall = score(whole.device_runs().at(0), reference).summaries.at("overall");
-  CHECK(overall.value.value_or(0) == about(1000));
+  CHECK(overall.value.value_or(0) == near_score(1000));
   CHECK(overall.cases == overall.reference_cases);
 
   const auto refusal_after = [&](const std::function<void(Results&)>& change) {
@@ -117,11 +117,11 @@ TEST_CASE("marks for new categories give them scores of their own and change no 
   for (const auto& [field, cases] :
        std::map<std::string, size_t>{{"irregular", 5}, {"physics", 2}, {"matrix", 6}, {"ai", 7}}) {
     CHECK_FALSE(with_old.of_fields.contains(field));
-    CHECK(of(with_new.of_fields, field) == about(1000));
+    CHECK(of(with_new.of_fields, field) == near_score(1000));
     CHECK(with_new.of_fields.at(field).reference_cases == cases);
   }
   for (const auto& [field, its] : with_old.of_fields) CHECK(with_new.of_fields.at(field).value == its.value);
-  CHECK(of(with_new.summaries, "overall") == about(of(with_old.summaries, "overall")));
+  CHECK(of(with_new.summaries, "overall") == near_score(of(with_old.summaries, "overall")));
   CHECK(of(with_old.summaries, "overall") > 0);
   const std::string refusal = sandbox.expect(1, script + " run.json --add-to new.json").err;
   CHECK(refusal.starts_with("the run has no case of a new category"));
@@ -137,15 +137,15 @@ TEST_CASE("the matrix score takes the faster verified variant and an unproven fa
     });
   };
   const Scores faster = with_intrinsic(8, Status::ok);
-  CHECK(of(faster.of_fields, "matrix") == about(8000));
-  CHECK(of(faster.of_fields, "fp64") == about(1000));
-  CHECK(of(faster.summaries, "overall") == about(1000));
-  CHECK(of(with_intrinsic(0.5, Status::ok).of_fields, "matrix") == about(1000));
-  CHECK(of(with_intrinsic(8, Status::unsupported).of_fields, "matrix") == about(1000));
-  CHECK(of(with_intrinsic(8, Status::wrong, true).of_fields, "matrix") == about(1000));
+  CHECK(of(faster.of_fields, "matrix") == near_score(8000));
+  CHECK(of(faster.of_fields, "fp64") == near_score(1000));
+  CHECK(of(faster.summaries, "overall") == near_score(1000));
+  CHECK(of(with_intrinsic(0.5, Status::ok).of_fields, "matrix") == near_score(1000));
+  CHECK(of(with_intrinsic(8, Status::unsupported).of_fields, "matrix") == near_score(1000));
+  CHECK(of(with_intrinsic(8, Status::wrong, true).of_fields, "matrix") == near_score(1000));
   const Scores wrong = with_intrinsic(8, Status::wrong);
   CHECK(wrong.of_fields.at("matrix").withheld == Withheld::failure);
-  CHECK(of(wrong.of_fields, "fp64") == about(1000));
+  CHECK(of(wrong.of_fields, "fp64") == near_score(1000));
 }
 
 TEST_CASE("a benchmark counts once however many cases it has and libraries and other sizes do not count") {
@@ -153,7 +153,7 @@ TEST_CASE("a benchmark counts once however many cases it has and libraries and o
   const Scores swept = scores_after(
       [](Result& result) { speed_up(result, result.bench_case.benchmark == "transfer.h2d" ? 8 : 1); }, full,
       full);
-  CHECK(of(swept.of_fields, "transfer") == about(2000));
+  CHECK(of(swept.of_fields, "transfer") == near_score(2000));
 
   const Scores unmoved = scores_after(
       [](Result& result) {
@@ -167,7 +167,7 @@ TEST_CASE("a benchmark counts once however many cases it has and libraries and o
         }
       },
       cpu_run());
-  CHECK(of(unmoved.of_fields, "math") == about(1000));
+  CHECK(of(unmoved.of_fields, "math") == near_score(1000));
   CHECK(unmoved.of_fields.at("math").cases == 3);
   CHECK(unmoved.of_fields.at("math").reference_cases == 6);
 }
@@ -177,7 +177,7 @@ TEST_CASE("a device without fp64 is neither flattered nor zeroed") {
     if (Row{result.bench_case}.field() == "fp64") result.status = Status::unsupported;
   });
   CHECK_FALSE(scores.of_fields.at("fp64").value);
-  CHECK(of(scores.summaries, "overall") == about(1000));
+  CHECK(of(scores.summaries, "overall") == near_score(1000));
   CHECK(scores.summaries.at("overall").cases == scores.summaries.at("overall").reference_cases);
 }
 
@@ -193,15 +193,15 @@ TEST_CASE("a GPU's score needs two thirds of its cases and takes the scores that
         run);
   };
   const size_t all = without(0, flat_run()).of_fields.at("math").reference_cases;
-  CHECK(of(without(all / 3, flat_run()).summaries, "overall") == about(1000));
+  CHECK(of(without(all / 3, flat_run()).summaries, "overall") == near_score(1000));
   const Scores remnant = without(all / 3 + 1, flat_run());
   for (const Score& score :
        {remnant.of_fields.at("math"), remnant.summaries.at("compute"), remnant.summaries.at("overall")}) {
     CHECK((score.withheld == Withheld::too_few_cases && !score.value));
   }
-  CHECK(of(remnant.summaries, "memory") == about(1000));
+  CHECK(of(remnant.summaries, "memory") == near_score(1000));
   CHECK(without(all, flat_run()).summaries.at("compute").withheld == Withheld::too_few_cases);
-  CHECK(of(without(all - 1, cpu_run()).summaries, "compute") == about(1000));
+  CHECK(of(without(all - 1, cpu_run()).summaries, "compute") == near_score(1000));
 }
 
 TEST_CASE("a GPU without 64-bit integers has a throughput score and one that did not run them has none") {
@@ -212,7 +212,7 @@ TEST_CASE("a GPU without 64-bit integers has a throughput score and one that did
         .summaries.at("throughput");
   };
   const Score lacking = throughput(Status::unsupported);
-  CHECK(lacking.value.value_or(0) == about(1000));
+  CHECK(lacking.value.value_or(0) == near_score(1000));
   CHECK(lacking.cases < lacking.reference_cases);
   CHECK(throughput(Status::not_run).withheld == Withheld::too_few_cases);
 }
@@ -244,7 +244,7 @@ TEST_CASE("a wrong result withholds the scores that it belongs to and no others"
        {scores.of_fields.at("crypto"), scores.summaries.at("throughput"), scores.summaries.at("overall")}) {
     CHECK((score.withheld == Withheld::failure && !score.value));
   }
-  CHECK(of(scores.summaries, "compute") == about(1000));
+  CHECK(of(scores.summaries, "compute") == near_score(1000));
 
   Results results = flat_run();
   std::ranges::for_each(results.results, spoil);
@@ -258,7 +258,7 @@ TEST_CASE("the C references are scored against the portable kernels whatever the
         speed_up(result, 0.5);
       },
       flat_run("cpu"));
-  CHECK(of(scores.summaries, "compute") == about(500));
+  CHECK(of(scores.summaries, "compute") == near_score(500));
   CHECK(scores.of_fields.at("string").cases == 4);
 }
 

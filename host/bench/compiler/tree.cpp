@@ -17,18 +17,19 @@ void write_node(const JsonOut& out, const Node& node) {
                                               static_cast<uint64_t>(node.type.lane.kind),
                                               node.type.lane.bytes, node.type.width});
   out.required("name", node.name);
-  out.required("values", mapped(node.values, [](uint64_t bits) { return static_cast<int64_t>(bits); }));
+  // JSON's numbers have only 53 bits.
+  out.required("values", mapped(node.values, [](uint64_t bits) { return std::to_string(bits); }));
   out.list("operands", node.operands, write_node);
 }
 
 Node read_node(const JsonIn& in) {
   std::vector<uint64_t> shape;
-  std::vector<int64_t> values;
+  std::vector<std::string> values;
   in.required("shape", shape);
   in.required("values", values);
   Node node{static_cast<Kind>(shape.at(0)), {{static_cast<char>(shape.at(1)), shape.at(2)}, shape.at(3)}};
   in.required("name", node.name);
-  node.values.assign(values.begin(), values.end());
+  node.values = mapped(values, [](const std::string& bits) -> uint64_t { return std::stoull(bits); });
   in.at("operands").each_item([&](const JsonIn& item) { node.operands.push_back(read_node(item)); });
   return node;
 }
