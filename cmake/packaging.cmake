@@ -1,6 +1,9 @@
 # `cpack` in the build folder makes a .deb and a relocatable .tar.gz.
 
 install(FILES docs/clgauge.1 DESTINATION share/man/man1)
+install(FILES data/completion/clgauge.bash DESTINATION share/bash-completion/completions RENAME clgauge)
+install(FILES data/completion/_clgauge DESTINATION share/zsh/vendor-completions)
+install(FILES data/completion/clgauge.fish DESTINATION share/fish/vendor_completions.d)
 
 # The archive is for machines with no network, so it brings the libraries that a bare system lacks. FFTW (GPL), OpenSSL,
 # MPI and CUDA are left to the machine. Each library goes with the notice of the package that it came from.

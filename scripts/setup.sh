@@ -103,7 +103,7 @@ install_build_packages() {
 
 install_test_packages() {
   install_packages doctest-dev pocl-opencl-icd oclgrind libopenblas-dev locales python3-numpy python3-jsonschema \
-    python3-scipy python3-pyopencl python3-opencv python3-pil python3-selenium librandom123-dev xz-utils
+    python3-scipy python3-pyopencl python3-opencv python3-pil python3-selenium python3-pexpect librandom123-dev xz-utils zsh fish
 
   # Ubuntu has Chromium only as a snap. The test of the HTML report is left out where there is no chromedriver.
   if grep -qx ID=debian /etc/os-release; then install_packages chromium chromium-driver fonts-dejavu-core; fi

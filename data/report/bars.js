@@ -10,7 +10,7 @@ const namesEachBar = (view) => hasBars(view) && view.series.length > mostInLegen
 function layOutBars(view, width) {
   const rows = view.rows.map((name) => ({name, bars: []}));
   for (const series of view.series) {
-    for (const point of series.points) rows[point.x].bars.push({name: seriesName(series), point});
+    for (const point of [...series.points, ...series.failures]) rows[point.x].bars.push({name: seriesName(series), point});
   }
   const filled = rows.filter((row) => row.bars.length > 0);
   const eachNamed = namesEachBar(view);
@@ -48,7 +48,7 @@ function layOutBars(view, width) {
 function barsConfig(view, width, theme) {
   const layout = layOutBars(view, width);
   const format = view.baselineName || isOfRatios(view) ? timesText : figureText;
-  const valueText = (point) => format(point.y);
+  const valueText = (point) => format(point.y) + (point.label ? ` (${point.label})` : '');
   const right = greatest(pointsOf(view).map((point) => widthOf(valueText(point)))) + 8;
   const words = {
     id: 'words',
@@ -61,6 +61,13 @@ function barsConfig(view, width, theme) {
         const end = scales.x.getPixelForValue(point.interval?.[1] ?? point.y);
         writeOver(ctx, valueText(point), Math.max(end, mark.base) + 5, mark.y, theme);
       });
+      for (const series of view.series) {
+        for (const failure of series.failures) {
+          const [x, y] = [chart.chartArea.left + 4, scales.y.getPixelForValue(layout.centres.get(failure))];
+          writeOver(ctx, '✕', x, y, {...theme, ink: theme.colourOf(series)}, `600 ${chartFont}`);
+          writeOver(ctx, failure.label, x + 16, y, {...theme, ink: theme.bad}, `600 ${chartFont}`);
+        }
+      }
     },
   };
   return {
@@ -68,7 +75,8 @@ function barsConfig(view, width, theme) {
     data: {
       datasets: view.series.map((series) => ({
         label: seriesName(series), series, data: series.points.map((point) => ({x: point.y, y: layout.centres.get(point)})),
-        backgroundColor: theme.colourOf(series), base: view.base ?? undefined, barThickness: barPitch - 4, borderRadius: 2, grouped: false,
+        backgroundColor: series.points.map((point) => theme.colourOf(series) + (point.label ? '80' : '')),
+        base: view.base ?? undefined, barThickness: barPitch - 4, borderRadius: 2, grouped: false,
       })),
     },
     options: {

@@ -3,6 +3,7 @@
 
 const hasBars = (view) => view.rows.length > 0;
 const pointsOf = (view) => view.series.flatMap((series) => series.points);
+const failuresOf = (view) => view.series.flatMap((series) => series.failures);
 const extentOf = (view) => pointsOf(view).flatMap((point) => [point.y, ...point.interval ?? []]);
 const isOfRatios = (view) => pointsOf(view).every((point) => quantities[point.quantity].unit === '×');
 const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
@@ -10,19 +11,19 @@ const greatest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 
 function withPoints(view, change) {
   const series = view.series.map((one) => ({...one, points: one.points.map(change).filter(Boolean)}));
-  return {...view, series: series.filter((one) => one.points.length > 0)};
+  return {...view, series: series.filter((one) => one.points.length + one.failures.length > 0)};
 }
 
 function relativePoint(point) {
-  const y = ratioToBaseline(point.quantity, point.y);
-  const ends = point.interval?.map((end) => ratioToBaseline(point.quantity, end));
+  const y = ratioToBaseline(point.quantity, point.measured.y);
+  const ends = point.measured.interval?.map((end) => ratioToBaseline(point.quantity, end));
   return y && {...point, y, interval: ends?.every(Boolean) ? ends.sort((a, b) => a - b) : undefined};
 }
 
 function relativeView(view) {
   const name = deviceNames[baseline()];
   const relative = withPoints(view, relativePoint);
-  if (relative.series.length === 0) return {...view, subtitle: `${view.subtitle}. ${name} has nothing to compare with.`};
+  if (pointsOf(relative).length === 0) return {...view, subtitle: `${view.subtitle}. ${name} has nothing to compare with.`};
   const missing = pointsOf(view).length - pointsOf(relative).length;
   const ratios = [1, ...pointsOf(relative).map((point) => point.y)];
   // A bar that is too short to see still says enough; curves that lie on the axis do not.
@@ -37,10 +38,11 @@ function viewOf(spec, muted) {
   const shown = spec.series.filter((series) => isShown(series.device));
   const isMuted = (series) => muted.has(series.name || shown.find((other) => other.name && other.colour === series.colour)?.name);
   const view = withPoints(
-    {...spec, subtitle: spec.valueLabel, reference: spec.base ?? (isOfRatios(spec) ? 1 : null),
+    {...spec, subtitle: spec.valueLabel, unitName: spec.valueLabel.split(',')[0], reference: spec.base ?? (isOfRatios(spec) ? 1 : null),
       series: shown.filter((series) => !isMuted(series))},
-    (point) => Number.isFinite(point.y) && (point.y > 0 || !spec.logValue) && {...point, measured: point});
-  const comparable = view.series.length > 0 && pointsOf(view).every((point) => quantities[point.quantity].compared);
+    (point) => Number.isFinite(point.y) && (point.y > 0 || !spec.logValue) &&
+      {...point, y: point.y / spec.unitSize, interval: point.interval?.map((end) => end / spec.unitSize), measured: point});
+  const comparable = pointsOf(view).length > 0 && pointsOf(view).every((point) => quantities[point.quantity].compared);
   return baseline() !== null && comparable ? relativeView(view) : view;
 }
 
@@ -51,10 +53,11 @@ const placeText = (view, point) => (hasBars(view) ? view.rows[point.x] : `${view
 // `601.2 GB/s`, then its interval and its ratio if it has them.
 function valueLines(view, point) {
   const {y, interval, quantity} = point.measured;
-  const {unit} = quantities[quantity];
+  const unit = view.unitSize === 1 ? quantities[quantity].unit : view.unitName;
+  const text = (value) => figureText(value / view.unitSize);
   return [
-    unit ? withUnit(figureText(y), unit) : `${figureText(y)} (${view.measuredLabel})`,
-    interval && `interval ${withUnit(interval.map(figureText).join('–'), unit)}`,
+    unit ? withUnit(text(y), unit) : `${text(y)} (${view.measuredLabel})`,
+    interval && `interval ${withUnit(interval.map(text).join('–'), unit)}`,
     view.baselineName && `${timesText(point.y)} the baseline`,
   ].filter(Boolean);
 }
@@ -64,7 +67,9 @@ function describe(view) {
   const say = (point) => `${view.baselineName ? timesText(point.y) : figureText(point.y)} at ${placeText(view, point)}`;
   const sentences = view.series.map((series) => {
     const sorted = [...series.points].sort((a, b) => a.y - b.y);
-    return `${seriesName(series) || 'Values'}: ${sorted.length > 1 ? `from ${say(sorted[0])} to ` : ''}${say(sorted.at(-1))}.`;
+    const range = sorted.length === 0 ? [] : [`${sorted.length > 1 ? `from ${say(sorted[0])} to ` : ''}${say(sorted.at(-1))}`];
+    const failures = series.failures.map((failure) => `${failure.label} at ${placeText(view, failure)}`);
+    return `${seriesName(series) || 'Values'}: ${[...range, ...failures].join('; ')}.`;
   });
   return [`${hasBars(view) ? 'Bar' : 'Line'} chart of ${view.title}.`, view.subtitle.replace(/\.?$/, '.'), ...sentences].join(' ');
 }

@@ -74,6 +74,26 @@ function writeLabels(chart, theme) {
   });
 }
 
+// A failure has no value. Its place is shaded, and the line has a gap there.
+function failuresPlugin(view, theme) {
+  return {
+    id: 'failures',
+    beforeDatasetsDraw({ctx, chartArea: area, scales}) {
+      let freeFrom = -Infinity;
+      for (const {x, label} of failuresOf(view)) {
+        const [left, right] = [x - 0.5, x + 0.5].map((edge) => Math.min(Math.max(scales.x.getPixelForValue(edge), area.left), area.right));
+        ctx.fillStyle = `${theme.bad}30`;
+        ctx.fillRect(left, area.top, Math.max(right - left, 1), area.height);
+        const start = Math.min(left + 3, area.right - widthOf(label) - 3);
+        if (start >= freeFrom) writeOver(ctx, label, start, area.top + 10, {...theme, ink: theme.bad});
+        freeFrom = Math.max(right, start + widthOf(label)) + 8;
+      }
+    },
+  };
+}
+
+const spansFailure = (series, {p0, p1}) => series.failures.some(({x}) => x > p0.parsed.x && x < p1.parsed.x);
+
 function curvesConfig(view, width, height, theme) {
   return {
     type: 'scatter',
@@ -83,6 +103,7 @@ function curvesConfig(view, width, height, theme) {
         // The lowest order is on top: marks, then dashed lines, then solid ones.
         order: -number - view.series.length * (series.joined ? Math.min(dashOf(series).length, 1) : 2),
         showLine: series.joined, clip: 8,
+        segment: series.failures.length > 0 ? {borderColor: (segment) => (spansFailure(series, segment) ? 'transparent' : undefined)} : undefined,
         borderColor: theme.colourOf(series), borderWidth: isMarked(series) ? 2 : 1.25, borderJoinStyle: 'round',
         // Dashed lines that run together show in each other's gaps.
         borderDash: dashOf(series), borderDashOffset: 2.7 * number,
@@ -95,6 +116,6 @@ function curvesConfig(view, width, height, theme) {
       layout: {padding: {top: 8, right: 12}},
       scales: {x: sweepAxis(view, width - 90, theme), y: valueAxis(view, height - 70, theme)},
     },
-    plugins: [stripesPlugin(), {id: 'words', afterDatasetsDraw: (chart) => writeLabels(chart, theme)}],
+    plugins: [failuresPlugin(view, theme), stripesPlugin(), {id: 'words', afterDatasetsDraw: (chart) => writeLabels(chart, theme)}],
   };
 }

@@ -11,7 +11,7 @@ function themeOf(element) {
   const style = getComputedStyle(element);
   const colour = (name) => style.getPropertyValue(`--${name}`).trim();
   const series = Array.from({length: colourCount}, (_, i) => colour(`series-${i}`));
-  return {paper: colour('paper'), ink: colour('ink'), dim: colour('dim'), rule: colour('rule'),
+  return {paper: colour('paper'), ink: colour('ink'), dim: colour('dim'), rule: colour('rule'), bad: colour('bad'),
     colourOf: (one) => series[one.colour % colourCount]};
 }
 

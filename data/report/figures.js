@@ -2,15 +2,23 @@
 
 const tallestPlot = 15000;
 
+function freeAnchor(wanted) {
+  let anchor = wanted;
+  for (let copy = 2; document.getElementById(anchor); ++copy) anchor = `${wanted}-${copy}`;
+  return anchor;
+}
+
 class Figure {
   constructor(element) {
     const caption = element.querySelector('figcaption');
     const spec = JSON.parse(element.dataset.chart);
     caption.textContent ||= element.closest('section').querySelector('h2, h3, summary')?.textContent ?? spec.valueLabel;
+    element.id = freeAnchor(`chart:${fileName(caption.textContent)}`);
+    caption.replaceChildren(Object.assign(document.createElement('a'), {href: `#${element.id}`, textContent: caption.textContent}));
     element.append(document.querySelector('.chart-parts').content.cloneNode(true));
     this.element = element;
     this.plot = element.querySelector('.plot');
-    this.spec = {...spec, title: caption.textContent, measuredLabel: spec.valueLabel};
+    this.spec = {...spec, title: caption.textContent};
     this.muted = new Set();
     for (const {device, points} of spec.series) {
       for (const point of points) enterMeasurement(device, point.quantity, point.y);
@@ -22,7 +30,7 @@ class Figure {
   // After a change of the devices, the baseline, the width or the colours.
   update(width, theme) {
     Object.assign(this, {width, theme, whole: viewOf(this.spec, new Set())});
-    this.element.hidden = this.whole.series.length === 0;
+    this.element.hidden = pointsOf(this.whole).length === 0 || !this.spec.others.every(isShown);
     const named = namesEachBar(this.whole) ? [] : this.whole.series.filter((series) => series.name);
     if (named.length === 0) this.muted.clear();
     this.legend = named.map((series) => ({series, button: this.legendButton(series.name)}));
@@ -44,7 +52,7 @@ class Figure {
   updatePlot() {
     this.erase();
     this.view = this.muted.size > 0 ? viewOf(this.spec, this.muted) : this.whole;
-    const isEmpty = this.view.series.length === 0;
+    const isEmpty = pointsOf(this.view).length === 0;
     this.height = isEmpty ? 0 : plotHeight(this.view, this.width);
     this.obstacle = isEmpty ? 'Every series is switched off.' :
       this.height > tallestPlot ? 'There are too many bars to draw. Hide some devices, or save the numbers as CSV.' : '';

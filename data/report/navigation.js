@@ -2,26 +2,31 @@
 
 const contents = document.querySelector('nav');
 const searchBox = document.querySelector('.search');
-const textOf = (element, selector) => [...element.querySelectorAll(selector)].map((part) => part.textContent).join(' ').toLowerCase();
+// A table's cells have no spaces between them.
+const wordsOf = (element) => (element.cells ? [...element.cells] : [element.querySelector('figcaption') ?? element])
+  .map((part) => part.textContent).join(' ').toLowerCase();
 
-// A benchmark's section is also found by its description and the names of its cases.
+// A benchmark's section is found whole, by any of its words. Of a longer one, only the parts that match are shown.
 const sections = [...main.querySelectorAll('section')].map((element) => {
   const link = contents.querySelector(`[href='#${element.id}']`);
   const title = link?.textContent.toLowerCase() ?? '';
-  const more = Number(element.dataset.level) > 2 ? textOf(element, 'h3 + p, .caption, td:not(.number)') : '';
-  const charts = [...element.querySelectorAll('figure')].map((figure) => ({figure, words: textOf(figure, 'figcaption')}));
-  return {element, link, title, words: `${title} ${more}`, charts};
+  const parts = [...element.querySelectorAll(':scope > p, :scope > ul > li, :scope > article, figure, tbody tr')]
+    .map((part) => ({part, words: wordsOf(part)}));
+  const isWhole = Number(element.dataset.level) > 2;
+  return {element, link, title, parts, words: isWhole ? [title, ...parts.map(({words}) => words)].join(' ') : title};
 });
 
-// Shows the sections that have every word of the search, and in others the charts whose titles do. Returns the sections shown.
+// Shows what has every word of the search. Returns the sections shown.
 function applySearch() {
   const query = searchBox.value.trim();
   const wanted = query.toLowerCase().split(/\s+/);
   const matches = ({words}) => wanted.every((word) => words.includes(word));
-  const found = sections.filter((section) => matches(section) || section.charts.some(matches));
+  const isFound = (part) => matches(part) && !part.part.closest('[hidden]');
+  const found = sections.filter((section) => !section.element.hidden && (matches(section) || section.parts.some(isFound)));
   for (const section of sections) {
-    for (const element of [section.element, section.link]) element?.classList.toggle('unmatched', !found.includes(section));
-    for (const chart of section.charts) chart.figure.classList.toggle('unmatched', !matches(section) && !matches(chart));
+    for (const element of [section.element, section.link]) element?.classList.toggle('unmatched', query !== '' && !found.includes(section));
+    const isWhole = matches(section);
+    for (const part of section.parts) part.part.classList.toggle('unmatched', !isWhole && !matches(part));
   }
   document.querySelector('.found').textContent = query === '' ? '' :
     found.length === 0 ? `Nothing matches “${query}”.` : `${found.length} of ${sections.length} sections match “${query}”.`;
@@ -77,8 +82,8 @@ function watchNavigation() {
   });
   // An address may name a section that the search hides.
   addEventListener('hashchange', () => {
-    const target = document.querySelector(':target.unmatched');
-    if (!target) return;
+    const target = document.querySelector(':target');
+    if (!target?.closest('.unmatched')) return;
     clearSearch();
     target.scrollIntoView();
   });

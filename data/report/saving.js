@@ -2,8 +2,10 @@
 
 const picture = {width: 960, margin: 28, pixelRatio: 2.5};
 
+const fileName = (title) => title.replace(/[^\p{L}\p{N}._=]+/gu, '-').replace(/^[-.]+|-+$/g, '').slice(0, 100) || 'chart';
+
 function download(blob, view, extension) {
-  const name = view.title.replace(/[^\p{L}\p{N}._=]+/gu, '-').replace(/^[-.]+|-+$/g, '').slice(0, 100) || 'chart';
+  const name = fileName(view.title);
   const link = Object.assign(document.createElement('a'), {href: URL.createObjectURL(blob), download: `${name}.${extension}`});
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
@@ -18,9 +20,9 @@ function csvField(field) {
 
 function saveCsv(view) {
   const heading = ['series', hasBars(view) ? 'case' : view.xLabel || 'x', 'label', 'value', 'low', 'high', 'unit', 'baseline', 'ratio'];
-  const rows = view.series.flatMap((series) => series.points.map(({x, y, label, measured}) => [
-    seriesName(series), (hasBars(view) ? view.rows : view.xNames)[x] ?? x, label, measured.y, measured.interval?.[0], measured.interval?.[1],
-    quantities[measured.quantity].unit || view.measuredLabel, view.baselineName, view.baselineName && y]));
+  const rows = view.series.flatMap((series) => [...series.points, ...series.failures].sort((a, b) => a.x - b.x).map(({x, y, label, measured}) => [
+    seriesName(series), (hasBars(view) ? view.rows : view.xNames)[x] ?? x, label, measured?.y, measured?.interval?.[0], measured?.interval?.[1],
+    measured && (quantities[measured.quantity].unit || view.measuredLabel), view.baselineName, view.baselineName && y]));
   download(new Blob([heading, ...rows].map((row) => `${row.map(csvField).join(',')}\n`), {type: 'text/csv'}), view, 'csv');
 }
 
@@ -53,6 +55,7 @@ function layOutPicture(view, plot, theme) {
   painters.push((ctx) => ctx.drawImage(plot.canvas, 0, plotTop, plot.width, plot.height));
   top = plotTop + plot.height + 8;
   if (pointsOf(view).some((point) => point.interval)) write('Whiskers show the interval of each value.', 11, 400, theme.dim);
+  if (hasBars(view) && pointsOf(view).some((point) => point.label)) write('A pale bar, marked like 3/4, rests on that many of its cases.', 11, 400, theme.dim);
   write(document.title.includes('clgauge') ? document.title : `clgauge: ${document.title}`, 11, 400, theme.dim);
   return {painters, height: top};
 }

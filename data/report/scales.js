@@ -48,7 +48,7 @@ function valueAxis(view, length, theme) {
 
 // The axis along which curves run. Its ticks are at measured points, as many as have room.
 function sweepAxis(view, length, theme) {
-  const xs = [...new Set(pointsOf(view).map((point) => point.x))].sort((a, b) => a - b);
+  const xs = [...new Set([...pointsOf(view), ...failuresOf(view)].map((point) => point.x))].sort((a, b) => a - b);
   const text = (x) => inLines(xText(view, x), 110);
   const axis = axisOf(view.xLabel, length, text, theme);
   const half = (x) => greatest(text(x).map(widthOf)) / 2 + 8;

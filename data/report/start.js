@@ -11,6 +11,9 @@ function keepingPlace(change) {
 watchChoices(() => keepingPlace(() => {
   updateTables();
   updateFigures();
+  hideEmptySections();
 }));
 watchFigures();
 watchNavigation();
+// A chart has had neither its anchor nor its height until now.
+[...figures.keys()].find(({id}) => `#${id}` === decodeURI(location.hash))?.scrollIntoView();

@@ -21,8 +21,8 @@ const std::vector<Figure>& usual_figures() {
       {"fp32 FMA", "fp32", "fp32.fma", {}, "portable", true},
       {"fp64 FMA", "fp64", "fp64.fma", {}, "portable", true},
       {"GEMM fp32", "GEMM", "math.gemm", {{"type", "fp32"}}},
-      {"matrix fp16", "matrix", "matrix.gemm", {{"type", "fp16"}}, "intrinsic"},
-      {"matrix fp16", "matrix", "math.gemm", {{"type", "fp16"}}, ""},
+      {"tensor cores fp16", "tensor", "matrix.gemm", {{"type", "fp16"}}, "intrinsic"},
+      {"tensor cores fp16", "tensor", "math.gemm", {{"type", "fp16"}}, ""},
       {"memory bandwidth", "memory", "memory.read", {{"stride", 1}, {"offset", 0}}},
       {"host to device", "h2d", "transfer.h2d", {{"host", "pinned"}}},
       {"device to host", "d2h", "transfer.d2h", {{"host", "pinned"}}}};
@@ -55,7 +55,7 @@ auto rank_of(const Figure& figure, const DeviceRun& device_run, const Row& row, 
 std::optional<Headline> headline_of(const DeviceRun& device_run, const Figure& figure) {
   const Row* best = nullptr;
   for (const auto& [row, result] : device_run.rows) {
-    if (!fits(figure, row.bench_case)) continue;
+    if (!fits(figure, row.bench_case) || result->is_unreached()) continue;
     if (best == nullptr || rank_of(figure, device_run, row, *result) >
                                rank_of(figure, device_run, *best, *device_run.find(*best)))
       best = &row;
@@ -105,7 +105,8 @@ std::vector<Headline> headlines_of(const PhysicalDevice& device) {
   std::vector<Figure> figures;
   for (const auto& [bench_case, result] : device.lead().results) {
     const std::string& id = bench_case.benchmark;
-    if (figures.size() < most_figures && (figures.empty() || figures.back().benchmark != id)) {
+    if (!result.is_unreached() && figures.size() < most_figures &&
+        (figures.empty() || figures.back().benchmark != id)) {
       figures.push_back({id, id.substr(id.find('.') + 1), id, {}, ""});
     }
   }

@@ -107,6 +107,13 @@ struct RecordOptions {
 /// Its exit code is the program's, unless that is 0 and the recording is empty or has lost something.
 Exit record_command(const RecordOptions& options);
 
+/// By command and option, the name of its argument in the help; empty for a flag. The option "" is the
+/// positional one.
+using Grammar = std::map<std::string, std::map<std::string, std::string>>;
+/// For the shells' completion: prints what the last of a command line's words may become. If that is a file,
+/// it prints nothing.
+Exit complete_command(const Grammar& grammar, const std::vector<std::string>& words);
+
 /// What clgauge does in a window of its own with no arguments: `run`, and a report beside the results.
 Exit double_click_command();
 

@@ -98,7 +98,15 @@ std::string list_json(const Catalogue& catalogue, const std::vector<Case>& cases
   });
 }
 
-std::string benchmarks_text(const std::vector<const Benchmark*>& benchmarks, const Screen& screen) {
+std::string overview_text(const Catalogue& catalogue, const Screen& screen) {
+  TextTable table;
+  for (const Benchmark* benchmark : catalogue.listed())
+    table.add({{benchmark->id, Tint::bold}, {benchmark->summary}});
+  return table.render(screen) +
+         screen.paint_wrapped("`clgauge list NAME` gives a benchmark's unit, axes and variants.", Tint::dim);
+}
+
+std::string details_text(const std::vector<const Benchmark*>& benchmarks, const Screen& screen) {
   TextTable table;
   for (const Benchmark* benchmark : benchmarks) {
     table.add(
@@ -166,9 +174,12 @@ Exit list_command(ListOptions options) {
     for (const DevicePlan& plan : plans) print(plan_text(catalogue, plan, cases, screen));
   } else if (options.markdown) {
     print(catalogue_markdown(match_benchmarks(catalogue, chosen.choice.patterns)));
+  } else if (chosen.suite) {
+    print(cases_text(catalogue, cases, screen));
+  } else if (chosen.choice.patterns.empty()) {
+    print(overview_text(catalogue, screen));
   } else {
-    print(chosen.suite ? cases_text(catalogue, cases, screen)
-                       : benchmarks_text(match_benchmarks(catalogue, chosen.choice.patterns), screen));
+    print(details_text(match_benchmarks(catalogue, chosen.choice.patterns), screen));
   }
   return Exit::ok;
 }

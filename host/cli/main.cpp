@@ -30,26 +30,25 @@ Screen screen_of(std::FILE* stream) {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  clgauge run                                    benchmark this machine
-  clgauge run math.gemm -d cuda:0                one benchmark on one device
-  clgauge run memory --set bytes=1MiB..1GiB*4    a sweep over a category
+  clgauge run --suite brief                      the headline figures, in a few seconds
+  clgauge run -o mine.json                       the whole benchmark, with scores
+  clgauge report mine.json --with h100           set it beside another card
+  clgauge run --baseline mine.json               fail if anything has become slower or wrong
   clgauge run --suite smoke                      check that a driver gives right answers
-  clgauge run --baseline old.json                fail if anything has become slower or wrong
+  clgauge run memory --set bytes=1MiB..64MiB*4   a sweep over a category
   clgauge check                                  test every GPU's memory, answers and speed
-  clgauge report a.json b.json -o review.html    compare devices, with scores and charts
 
-`clgauge COMMAND --help` describes a command.)";
+`clgauge help COMMAND` describes a command.)";
 
 constexpr const char* run_examples = R"(Examples:
-  clgauge run 'fp*.fma' transfer -d opencl
-  clgauge run math.gemm --variant portable,cublas --set n=1024,4096 --set type=fp32
-  clgauge run math.gemm --variant portable --set TILE_K=8,16      sweep a kernel parameter
-  clgauge run memory.copy --kernel-dir my-kernels --dump arrays
+  clgauge run --suite brief
+  clgauge run 'fp*.fma' transfer -d opencl -o old.json
   clgauge run --baseline old.json -o new.json --format junit > report.xml
-  clgauge run --suite smoke --known known.txt --format junit > report.xml
-  clgauge run --baseline old.json --shard 2/4 --exclude 'fft.* variant=clfft'
-  clgauge run --kernels saxpy.json --set TILE=8,16               your own kernel, with a macro
-  clgauge run -o new.json --resume
+  clgauge run --baseline old.json --shard 2/4 --exclude transfer.bidir
+  clgauge run --resume -o new.json
+  clgauge run math.gemm --set n=256,1024 --set type=fp32
+  clgauge run math.gemm --variant portable --set TILE_K=8,16 --dump arrays
+  clgauge run --suite compiler --set program=1..5
 
 Exit codes: 0 done; 2 bad arguments; 3 a case failed; 4 incomplete, or nothing measured.
 With --baseline they are those of compare.)";
@@ -166,6 +165,11 @@ void add_timeout(CLI::App& command, Seconds& timeout, const std::string& help) {
   add_number(command, "--timeout", timeout, 0.001, 1e6, "SECONDS", help);
 }
 
+/// The options that are added next stand under this heading in the help.
+void begin_group(CLI::App& command, const std::string& heading) { command.option_defaults()->group(heading); }
+
+constexpr const char* timeout_help = "Deadline for one case in one round (120)";
+
 void add_cases(CLI::App& command, RunOptions& options, const std::string& of_suite) {
   command
       .add_option("PATTERN", options.choice.patterns,
@@ -178,17 +182,14 @@ void add_cases(CLI::App& command, RunOptions& options, const std::string& of_sui
 
 /// The options that say which cases are measured, and where.
 void add_selection(CLI::App& command, RunOptions& options) {
+  begin_group(command, "What to run");
   add_cases(command, options,
-            "smoke, brief, quick, standard, full or a study (standard on a GPU, else quick)");
+            "brief, standard, quick, full, smoke, compiler or a study (standard on a GPU, else quick)");
   add_repeated(command, "-d,--device", options.devices, "DEVICE",
                "opencl:0, cuda, cpu:0, all, a UUID, a PCI address or part of a name");
   add_each(
       command, "--set", [&](const std::string& text) { add_setting(options.choice.settings, text); },
       "AXIS=V1,V2", "Replace an axis or a kernel parameter; several values sweep");
-  add_timeout(command, options.timeout, "Deadline for one case in one round (120)");
-  add_parsed(
-      command, "--kernel-dir", [&](const std::string& text) { options.kernel_dir = kernel_dir_in(text); },
-      "DIR", "Kernel files to use in place of clgauge's own");
 }
 
 void add_kernels(CLI::App& command, std::vector<std::string>& paths) {
@@ -200,9 +201,16 @@ void add_kernels(CLI::App& command, std::vector<std::string>& paths) {
            "Your own kernels: manifests, piglit tests, and folders of them");
 }
 
+void add_own_files(CLI::App& command, RunOptions& options) {
+  begin_group(command, "Your own files");
+  add_kernels(command, options.kernels);
+  add_parsed(
+      command, "--kernel-dir", [&](const std::string& text) { options.kernel_dir = kernel_dir_in(text); },
+      "DIR", "Kernel files to use in place of clgauge's own");
+}
+
 void add_run_options(CLI::App& command, RunOptions& options) {
   add_selection(command, options);
-  add_kernels(command, options.kernels);
   add_repeated(command, "--variant", options.choice.variants, "V1,V2", "Run only these variants")
       ->delimiter(',');
   add_each(
@@ -211,28 +219,34 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   add_parsed(
       command, "--shard", [&](const std::string& text) { options.shard = shard_in(text); }, "K/N",
       "Run the K-th of N parts, the same on every machine");
+
+  add_own_files(command, options);
+  add_path(command, "--input", options.input, "FILE",
+           "A PNG or JPEG for image, a Matrix Market file for irregular.spmv, any file for string");
+  add_path(command, "--tuning", options.tuning, "FILE", "Kernel parameters from clgauge tune");
+
+  begin_group(command, "How to measure");
   add_number<uint64_t>(command, "--rounds", options.rounds, 1, most_rounds, "N",
                        "Fresh processes that measure each case (5)");
   add_number<uint64_t>(command, "--seed", options.seed, 0, (uint64_t{1} << 53) - 1, "N",
                        "Seed of the inputs and of the order (1)");
   add_number(command, "--sustain", options.sustain, 0.001, 86400.0, "SECONDS",
              "Hold each case under load this long, in one round unless --rounds is given");
-  add_path(command, "--input", options.input, "FILE",
-           "A PNG or JPEG for the image benchmarks, a Matrix Market file for irregular.spmv, or any file for "
-           "string");
-  add_path(command, "--tuning", options.tuning, "FILE", "Kernel parameters from clgauge tune");
+  add_timeout(command, options.timeout, timeout_help);
   command
       .add_option("--mpi-launcher", options.mpi_launcher,
                   "What starts MPI ranks; it is given -n RANKS (mpiexec)")
       ->type_name("COMMAND");
-  add_path(command, "--dump", options.dump_dir, "DIR",
-           "Write inputs and outputs as DIR/<case>/<buffer>.npy, and pictures as PNG");
+
+  begin_group(command, "Output");
+  add_optional(command, "-o,--output", options.output, "FILE",
+               "The results file; %h is the host and %r the rank (clgauge-<host>-<time>.json)");
   command.add_option("--label", options.label, "A name for this run in reports")->type_name("TEXT");
   add_each(
       command, "--tag", [&](const std::string& text) { add_tag(options.tags, text); }, "KEY=VALUE",
       "Save a fact with the run, such as a commit");
-  add_optional(command, "-o,--output", options.output, "FILE",
-               "The results file; %h is the host and %r the rank (clgauge-<host>-<time>.json)");
+  add_path(command, "--dump", options.dump_dir, "DIR",
+           "Write each case's arrays, pictures, kernel source and binary");
 }
 
 void add_compare_options(CLI::App& command, CompareOptions& options) {
@@ -244,7 +258,6 @@ void add_compare_options(CLI::App& command, CompareOptions& options) {
         options.criteria.known = load_known_failures(options.known_file = file);
       },
       "FILE", "Known failures: cases that fail, are flaky or are skipped");
-  add_format(command, "(text)", options.write, options.write_alone);
 }
 
 void add_side(CLI::App& command, const std::string& name, os::Environment& variables, Choice& choice,
@@ -272,6 +285,11 @@ void add_check_options(CLI::App& command, CheckOptions& options) {
   command.footer(check_examples);
 }
 
+[[noreturn]] void refuse_command(const CLI::App& app, const std::string& name) {
+  throw InputError("unknown command '" + printable(name) + "'. " +
+                   suggest(name, mapped(app.get_subcommands({}), &CLI::App::get_name)));
+}
+
 /// CLI11 lists what it did not expect; the user wants to know what was meant.
 [[noreturn]] void refuse_extra(const CLI::App& app) {
   const std::string extra = app.remaining(true).at(0);
@@ -287,8 +305,23 @@ void add_check_options(CLI::App& command, CheckOptions& options) {
   if (&command != &app) {
     throw InputError(command.get_name() + " takes no argument '" + printable(extra) + "'");
   }
-  for (const CLI::App* known : app.get_subcommands({})) names.push_back(known->get_name());
-  throw InputError("unknown command '" + printable(extra) + "'. " + suggest(extra, names));
+  refuse_command(app, extra);
+}
+
+Grammar grammar_of(const CLI::App& app) {
+  Grammar grammar;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    for (const CLI::Option* option : command->get_options()) {
+      auto& options = grammar[command->get_name()];
+      if (option->get_positional()) options[""] = option->get_name();
+      for (const auto& name : option->get_lnames())
+        options["--" + name] =
+            option->get_type_size() == 0 || option->get_expected_max() == 0 ? "" : option->get_type_name();
+      for (const auto& name : option->get_snames())
+        options["-" + name] = options.at("--" + option->get_lnames().at(0));
+    }
+  }
+  return grammar;
 }
 
 Exit dispatch(int argc, char** argv) {
@@ -306,7 +339,7 @@ Exit dispatch(int argc, char** argv) {
 
   ListOptions list_options;
   CLI::App& list =
-      *app.add_subcommand("list", "List the benchmarks with their axes, or the cases of a suite");
+      *app.add_subcommand("list", "List the benchmarks, the axes of some, or the cases of a suite");
   add_cases(list, list_options.run, "List this suite's cases");
   add_repeated(list, "-d,--device", list_options.run.devices, "DEVICE",
                "Show which cases it cannot run, and why")
@@ -315,7 +348,8 @@ Exit dispatch(int argc, char** argv) {
   list.add_flag("--json", list_options.json, "Print JSON");
   list.add_flag("--markdown", list_options.markdown, "Print the catalogue as Markdown")
       ->excludes("--json", "--suite");
-  list.footer("Examples:\n  clgauge list math\n  clgauge list --suite standard -d opencl:0");
+  list.footer(
+      "Examples:\n  clgauge list\n  clgauge list math.gemm\n  clgauge list --suite standard -d opencl:0");
 
   RunOptions run_options;
   CompareOptions compare_options;
@@ -323,6 +357,8 @@ Exit dispatch(int argc, char** argv) {
   add_run_options(run, run_options);
   run.add_flag("--resume", run_options.resume, "Do what the file of -o still lacks")->needs("--output");
   run.add_flag("-q,--quiet", run_options.quiet, "Print only warnings and the closing summary");
+  add_format(run, "(text)", compare_options.write, compare_options.write_alone);
+  begin_group(run, "Regression testing");
   add_optional(run, "--baseline", run_options.baseline, "FILE",
                "Repeat this file's run, and compare with it");
   add_compare_options(run, compare_options);
@@ -335,11 +371,14 @@ Exit dispatch(int argc, char** argv) {
   add_positional(compare, "OLD", old_file, "The baseline");
   add_positional(compare, "NEW", new_file, "The results to judge");
   add_compare_options(compare, compare_options);
+  add_format(compare, "(text)", compare_options.write);
   compare.footer(compare_examples);
 
   AbOptions ab_options;
   CLI::App& ab = *app.add_subcommand("ab", "Compare two environments, in rounds that take turns");
   add_run_options(ab, ab_options.run);
+  add_format(ab, "(text)", ab_options.compare.write);
+  begin_group(ab, "The comparison");
   add_side(ab, "--a", ab_options.a, ab_options.run.choice, "Environment variables of the old side");
   add_side(ab, "--b", ab_options.b, ab_options.run.choice, "Environment variables of the new side");
   add_compare_options(ab, ab_options.compare);
@@ -347,8 +386,10 @@ Exit dispatch(int argc, char** argv) {
 
   ReportOptions report_options;
   CLI::App& report = *app.add_subcommand("report", "Scores, tables and charts from results files");
-  add_positional(report, "FILE_OR_DIR", report_options.files,
-                 "Results of any devices, machines and drivers, and folders of them");
+  report
+      .add_option("FILE_OR_DIR", report_options.files,
+                  "Results of any devices, machines and drivers, and folders of them")
+      ->type_name("");
   add_repeated(report, "-d,--device", report_options.devices, "DEVICE", "Report only these devices");
   add_optional(report, "--relative-to", report_options.relative_to, "DEVICE",
                "The device that the others are compared with");
@@ -358,24 +399,26 @@ Exit dispatch(int argc, char** argv) {
   add_optional(report, "-o,--output", report_options.output, "FILE",
                "A .html, .md, .csv, .json or .prom file (the terminal)");
   report.footer(
-      "Examples:\n  clgauge report amd.json nvidia.json -o review.html\n"
-      "  clgauge report mine.json --with h100 --relative-to H100");
+      "Examples:\n  clgauge report --with h100 --with h200\n"
+      "  clgauge report mine.json --with h100 --relative-to H100 -o review.html");
 
   ShareOptions share_options;
   CLI::App& share = *app.add_subcommand("share", "Copy a results file without what identifies the machine");
   add_positional(share, "FILE", share_options.file, "The results");
   share.add_option("-o,--output", share_options.output, "The copy")->required()->type_name("FILE");
-  share.footer("Example:\n  clgauge share results.json -o rx-7900-xtx.json");
+  share.footer("Example:\n  clgauge share mine.json -o shared.json");
 
   TuneOptions tune_options;
   CLI::App& tune = *app.add_subcommand("tune", "Search for kernel parameters that beat the defaults");
   add_selection(tune, tune_options.run);
-  add_kernels(tune, tune_options.run.kernels);
+  add_own_files(tune, tune_options.run);
+  begin_group(tune, "The search");
+  add_timeout(tune, tune_options.run.timeout, timeout_help);
   add_number(tune, "--budget", tune_options.budget, 0.001, 86400.0, "SECONDS",
              "The time to search for one case (10)");
   add_optional(tune, "-o,--output", tune_options.run.output, "FILE", "The tuning file, for run --tuning");
   tune.get_option("--output")->required();
-  tune.footer("Example:\n  clgauge tune math.gemm -d opencl:0 --budget 60 -o tuning.json");
+  tune.footer("Example:\n  clgauge tune math.gemm -d opencl:0 -o tuning.json");
 
   CheckOptions check_options;
   CLI::App& check =
@@ -412,8 +455,18 @@ Exit dispatch(int argc, char** argv) {
       "The exit code is the program's, or 4 if that is 0 and the recording is empty or has lost a kernel.");
 
   app.footer(examples);
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words[0] == "--complete")
+    return complete_command(grammar_of(app), {words.begin() + 1, words.end()});
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    if (!words.empty() && std::ranges::count(app.get_subcommands({}), words[0], &CLI::App::get_name) == 0)
+      refuse_command(app, words[0]);
+    words.emplace_back("--help");
+  }
+  std::ranges::reverse(words);  // As CLI11 takes them.
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::Success& request) {
     return static_cast<Exit>(app.exit(request));
   } catch (const CLI::ExtrasError&) {

@@ -8,6 +8,7 @@
 #include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "report/scaled_unit.hpp"
 #include "report/summary.hpp"
 
 namespace clgauge {
@@ -130,8 +131,9 @@ void Progress::finished(const Result& result) {
   if (task.is_generated && !is_failure(result.status)) return;
 
   const auto value = result.value();
+  const ScaledUnit unit = ScaledUnit::of(result.unit, value.value_or(0));
   const std::string outcome = value
-                                  ? fmt::format("{:>9} {}", figure(*value), result.unit)
+                                  ? fmt::format("{:>9} {}", unit.number(*value), unit.name)
                                   : fmt::format("{}: {}", to_string(result.status),
                                                 result.finding ? result.finding->construct : result.message);
   // The device and a value with its unit take 31 columns.

@@ -54,6 +54,8 @@ fs::path write_folder(const fs::path& folder, const std::map<std::string, std::s
 }  // namespace
 
 Exit report_command(const ReportOptions& options) {
+  if (options.files.empty() && options.with.empty())
+    throw InputError("report needs a results file, or --with and a card's name");
   const bool to_folder =
       options.output && !options.output->empty() && !fs::path(*options.output).has_filename();
   if (to_folder && options.write != nullptr && options.write != writer_named<RunSet>("md")) {

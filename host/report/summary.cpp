@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "report/formats.hpp"
+#include "report/review/cells.hpp"
 #include "report/review/sections.hpp"
 #include "results/generated_cases.hpp"
 
@@ -58,6 +59,7 @@ class Sheet {
  public:
   explicit Sheet(const Results& results) : results_(&results) {
     for (const Result& result : results.results) {
+      if (result.is_unreached()) continue;
       const Case row = row_of(result, results);
       if (!cells_.contains(row)) rows_.push_back(row);
       cells_[row][result.device] = &result;
@@ -135,10 +137,17 @@ class Sheet {
     for (const Case& row : rows) {
       const auto& cells = cells_.at(row);
       if (std::ranges::none_of(devices, [&](const auto& id) { return cells.contains(id); })) continue;
-      const std::string name = results_->benchmarks.label(row);
-      TextTable::Row line{{" " + name.substr(name.find('.') + 1)}, {cells.begin()->second->unit, Tint::dim}};
+      std::string name = results_->benchmarks.label(row);
+      if (row.variant == "intrinsic" ||
+          (row.variant == "portable" &&
+           results_->benchmarks.variant_of({row.benchmark, "intrinsic"}) != nullptr))
+        name += ", " + kernel_text(row);
+      double largest = 0;
+      for (const auto& [id, result] : cells) largest = std::max(largest, result->value().value_or(0));
+      const ScaledUnit unit = ScaledUnit::of(cells.begin()->second->unit, largest);
+      TextTable::Row line{{" " + name.substr(name.find('.') + 1)}, {unit.name, Tint::dim}};
       for (const auto& id : devices) {
-        const auto some = cells_of(cells.contains(id) ? cells.at(id) : nullptr);
+        const auto some = cells_of(cells.contains(id) ? cells.at(id) : nullptr, unit);
         line.insert(line.end(), some.begin(), some.end());
       }
       table.add(line);
@@ -151,12 +160,12 @@ class Sheet {
   }
 
   /// The value, its noise, its speed-up and its remarks.
-  std::array<Cell, 4> cells_of(const Result* result) {
+  std::array<Cell, 4> cells_of(const Result* result, const ScaledUnit& unit) {
     std::array<Cell, 4> cells{
         {{.right = true}, {"", Tint::dim, true, 1}, {"", Tint::good, true, 1}, {"", Tint::dim, false, 1}}};
     if (result == nullptr) return cells;
     const auto value = result->value();
-    cells[0].text = value ? figure(*value) : to_string(result->status);
+    cells[0].text = value ? unit.number(*value) : to_string(result->status);
     cells[0].tint = tint_of(result->status);
     cells[1].text = noise_text(*result);
     if (noise_percent(*result) > 5) cells[1].tint = Tint::caution;

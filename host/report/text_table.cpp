@@ -114,11 +114,4 @@ std::string TextTable::render(const Screen& screen) const {
   return text;
 }
 
-std::string figure(double value) {
-  if (value < 999.95) return fmt::format("{:#.4g}", value);
-  std::string digits = fmt::format("{:.0f}", value);
-  for (size_t comma = digits.size(); comma > 3; comma -= 3) digits.insert(comma - 3, ",");
-  return digits;
-}
-
 }  // namespace clgauge

@@ -49,7 +49,4 @@ class TextTable {
   std::multimap<size_t, std::string> asides_;
 };
 
-/// Four significant digits, with commas between thousands: `45,412`, `3.142`.
-std::string figure(double value);
-
 }  // namespace clgauge

@@ -57,6 +57,9 @@ std::vector<Results> load_cards() {
   return cards;
 }
 
+std::vector<std::string> shipped_cards() { return names_in("cards"); }
+std::vector<std::string> shipped_suites() { return names_in("suites"); }
+
 bool is_shipped_suite(const std::string& name) { return std::ranges::count(names_in("suites"), name) > 0; }
 
 std::string read_report_asset(const std::string& name) {

@@ -19,6 +19,9 @@ std::filesystem::path card_file(const std::string& name);
 std::vector<Results> load_cards();
 /// Whether the name is that of a suite in data/suites, and not a user's file.
 bool is_shipped_suite(const std::string& name);
+/// Their names.
+std::vector<std::string> shipped_suites();
+std::vector<std::string> shipped_cards();
 /// A file of data/report.
 std::string read_report_asset(const std::string& name);
 /// Chart.js.

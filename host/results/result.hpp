@@ -197,6 +197,8 @@ struct Result : Outcome {
   bool is_empty() const { return bench_case.has("bytes", 0); }
   /// Whether it may get further rounds.
   bool is_open() const { return status == Status::ok || (status == Status::not_run && !unchecked); }
+  /// Whether the run was stopped before it came to the case. Reports only count these.
+  bool is_unreached() const { return status == Status::not_run && message.empty(); }
   std::vector<double> round_values() const;
   /// The median of the rounds, if the status is `ok`.
   std::optional<double> value() const;

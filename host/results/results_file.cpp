@@ -124,7 +124,8 @@ std::vector<std::filesystem::path> results_files_in(const std::vector<std::strin
       if (unreadable || seen.insert(real).second) files.push_back(file);
     }
   }
-  if (files.empty()) throw InputError(printable("there is no .json file in " + join(names, ", ")));
+  if (files.empty() && !names.empty())
+    throw InputError(printable("there is no .json file in " + join(names, ", ")));
   return files;
 }
 

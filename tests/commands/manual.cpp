@@ -96,6 +96,44 @@ TEST_CASE("the man page and the pages on commands name every option") {
   }
 }
 
+TEST_CASE("help describes a command with its options in groups and list has a line for each benchmark") {
+  const Sandbox sandbox;
+  const std::string help = sandbox.expect(0, "clgauge help run").out;
+  CHECK(help == sandbox.expect(0, "clgauge run --help").out);
+  CHECK_CONTAINS(help, "Regression testing:\n  --baseline");
+  CHECK_CONTAINS(sandbox.expect(0, "clgauge help").out, "Examples:\n  clgauge run --suite brief");
+  CHECK_CONTAINS(sandbox.expect(2, "clgauge help rum").err, "Did you mean run");
+  CHECK(static_cast<size_t>(std::ranges::count(sandbox.expect(0, "clgauge list").out, '\n')) ==
+        built_in().listed().size() + 1);
+  CHECK_CONTAINS(sandbox.expect(0, "clgauge list math.gemm").out, "variants: portable");
+}
+
+TEST_CASE("bash and zsh and fish complete commands and benchmarks and suites and devices and files") {
+  Sandbox sandbox;
+  install_manual(sandbox);
+  sandbox.write("mine.json", "");
+  sandbox.python("commands/completion.py", "check_shells", {sandbox.path("prefix/share").string()});
+}
+
+TEST_CASE("every example in the help runs as printed" * doctest::test_suite("slow")) {
+  Sandbox sandbox;
+  // What the examples take for granted.
+  sandbox.expect(0, "cp /etc/OpenCL/vendors/pocl.icd old.icd; cp old.icd new.icd; mkdir nightly results");
+  sandbox.expect(
+      0, "cp " + shell_word((source_dir() / "tests/support/opencl_program.py").string()) + " pipeline.py");
+  sandbox.expect(0, run_three() + "; cp r.json nightly/");
+  std::vector<std::string> commands = commands_in_help();
+  commands.insert(commands.begin(), "");
+  for (const std::string& command : commands) {
+    for (const std::string& line : split(sandbox.expect(0, "clgauge help " + command).out, '\n')) {
+      if (!line.starts_with("  clgauge ")) continue;
+      const Finished finished = sandbox.shell(line.substr(0, line.find("   ", 2)));
+      // Without a GPU and on a busy host, any verdict may come.
+      CHECK_MESSAGE((finished.code != 2 && finished.code != 3), line << "\n" << finished.err);
+    }
+  }
+}
+
 TEST_CASE("every link of the installed manual leads to an installed file and to a heading that it has") {
   const Sandbox sandbox;
   size_t links = 0;

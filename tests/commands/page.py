@@ -8,7 +8,7 @@ import math
 from PIL import Image
 from selenium.webdriver import Keys
 
-from report_page import Page, number, ratios_of, require_close, results_of, section, values_of
+from report_page import Page, in_base_unit, number, ratios_of, require_close, results_of, section, values_of
 
 ALPHA, BETA = "Alpha (OpenCL)", "Beta (OpenCL)"
 # The first three series' colours on a light page.
@@ -32,9 +32,9 @@ def two_cards():
     return results_of("alpha.json"), results_of("beta.json")
 
 
-def require_shown(value, interval, result):
-    require_close([number(text) for text in [value, *interval.split("–")]],
-                  [result["value"], *result["interval"]], 5e-4)
+def require_shown(value, interval, unit, result):
+    require_close([in_base_unit(number(text), unit) for text in [value, *interval.split("–")]],
+                  [in_base_unit(each, result["unit"]) for each in [result["value"], *result["interval"]]], 5e-4)
 
 
 def check_tables_without_scripts():
@@ -47,8 +47,7 @@ def check_tables_without_scripts():
                 cell = f"{section(result['benchmark'])} td[data-value='{result['value']}']"
                 assert page.first(cell, "e.closest('table').rows[0].cells[e.cellIndex].textContent") == name
                 value, noise, interval, unit = page.first(cell, "e.textContent").split()[:4]
-                require_shown(value, interval, result)
-                assert unit == result["unit"]
+                require_shown(value, interval, unit, result)
 
 
 def require_tooltip(page, benchmark, beta):
@@ -56,12 +55,12 @@ def require_tooltip(page, benchmark, beta):
     x, y, value = page.chart(benchmark, """[
         e.getBoundingClientRect().x + chart.getDatasetMeta(1).data[0].x,
         e.getBoundingClientRect().y + chart.getDatasetMeta(1).data[0].y,
-        chart.data.datasets[1].data[0][chart.config.type === 'bar' ? 'x' : 'y']]""")
+        chart.data.datasets[1].series.points[0].measured.y]""")
     page.point_at(x, y)
     [result] = [result for result in beta.values() if result["value"] == value]
     name, shown, interval = [line.split() for line in page.chart(benchmark, "chart.tooltip.body[0].lines")]
-    assert name == BETA.split() and shown[1] == interval[2] == result["unit"]
-    require_shown(shown[0], interval[1], result)
+    assert name == BETA.split() and shown[1] == interval[2]
+    require_shown(shown[0], interval[1], shown[1], result)
 
 
 def check_charts():
@@ -75,7 +74,7 @@ def check_charts():
             assert page.drawn(benchmark) == {ALPHA: values_of(alpha, benchmark), BETA: values_of(beta, benchmark)}
             require_tooltip(page, benchmark, beta)
         words = page.first(section("memory.read") + " [role=img]", "e.ariaLabel")
-        assert "GB/s" in words and f"{values_of(beta, 'memory.read')[-1]:,.0f}" in words.split(BETA)[1], words
+        assert "TB/s" in words and f"{values_of(beta, 'memory.read')[-1] / 1000:.3f}" in words.split(BETA)[1], words
         assert page.each(section("scores") + " .plot canvas", "1") == []
 
 
@@ -126,7 +125,7 @@ def check_baseline():
         page.switch(ALPHA)
         require_ratios(page, BETA, beta, alpha)
         page.choose_baseline("none")
-        assert page.each(".ratio", "1") == [] and page.drawn("memory.read") == {BETA: values_of(beta, "memory.read")}
+        assert page.visible(".ratio") == [] and page.drawn("memory.read") == {BETA: values_of(beta, "memory.read")}
 
 
 def require_at(page, anchor):
@@ -151,9 +150,9 @@ def check_navigation():
             require_at(page, "math.gemm")
             everything = page.visible("section", "e.id")
             page.press("/", "MEMORY.")
-            assert page.visible("section", "e.id") == ["memory.latency", "memory.read"]
+            assert page.visible("section[data-level='3']", "e.id") == ["memory.latency", "memory.read"]
             page.press(" stride")
-            assert page.visible("section", "e.id") == ["memory.read"]
+            assert page.visible("section[data-level='3']", "e.id") == ["memory.read"]
             page.press("q")
             assert page.visible("section") == [] and "Nothing matches" in page.visible(".found")[0]
             page.press(Keys.ESCAPE, "latency", Keys.ENTER)
@@ -220,7 +219,7 @@ def check_phone_layout():
         written = page.evaluate("written")
         assert [text for text, whole in written if not whole] == []
         texts = [text for text, _ in written]
-        assert {"1,234,567", "1,000"} <= set(texts) and "8480+_Processor" in "".join(texts)
+        assert {"1,235", "1,000"} <= set(texts) and "8480+_Processor" in "".join(texts)
         assert all(page.each(".legend button, .subtitle, canvas",
                              "e.getBoundingClientRect().right <= 390 && e.scrollWidth <= e.clientWidth"))
         ticks = page.chart("b", "chart.scales.y.ticks.map(tick => tick.value)")

@@ -58,12 +58,12 @@ TEST_CASE("a run ends with each physical device's figures and shares and work pe
   CHECK(occurrences(summary, "NVIDIA H100 80GB HBM3") == 1);
   CHECK(occurrences(summary, "Xeon") == 1);
   CHECK_CONTAINS(summary, "opencl:0 and cuda:0, driver 580.178.04, 2026-12-27, standard");
-  CHECK(line_of(summary, "fp32 FMA") == "fp32 FMA 60,000 GFLOP/s 75% of limit OpenCL, 150.0 GFLOP/J");
-  CHECK(line_of(summary, "matrix fp16") == "matrix fp16 788,045 GFLOP/s ±0.2% cublas, throttled");
+  CHECK(line_of(summary, "fp32 FMA") == "fp32 FMA 60.0 TFLOP/s 75% of limit OpenCL, 150.0 GFLOP/J");
+  CHECK(line_of(summary, "tensor cores") == "tensor cores fp16 788 TFLOP/s ±0.2% cuBLAS, throttled");
   CHECK(line_of(summary, "scores: overall 22.9").ends_with("throughput 13.9*, compute 17.2; *partial"));
   for (const std::string figure :
-       {"fp64 FMA 33,302 GFLOP/s", "memory bandwidth 3,164 GB/s", "GEMM fp32 52,010 GFLOP/s",
-        "host to device 53.", "device to host 5", "scores: overall 998, memory 1000,"}) {
+       {"fp64 FMA 33.3 TFLOP/s", "memory bandwidth 3.16 TB/s", "GEMM fp32 52.0 TFLOP/s", "host to device 53.",
+        "device to host 5", "scores: overall 998, memory 1000,"}) {
     CHECK_MESSAGE(!line_of(summary, figure).empty(), figure << " in\n" << summary);
   }
 }
@@ -78,10 +78,54 @@ TEST_CASE("the summary fits 24 lines of 80 columns and shows a failure however m
       CHECK(line_of(summary, "GEMM fp32") == "GEMM fp32 wrong CUDA");
       CHECK_CONTAINS(summary, "2 failed: math.gemm (wrong)");
     } else {
-      CHECK(line_of(summary, "opencl:0").starts_with("opencl:0 66,522 33,302 52,010 788,045 3,164"));
+      CHECK(line_of(summary, "opencl:0").starts_with("opencl:0 66.5 33.3 52.0 788 3.16"));
       CHECK(line_of(summary, "opencl:" + std::to_string(cards - 1) + " ").ends_with(" 2 failed"));
     }
   }
+}
+
+TEST_CASE("a report of shipped cards needs no file and opens with one screen that has a column for each") {
+  const Sandbox sandbox;
+  auto lines = split(sandbox.expect(0, "clgauge report --with h100 --with h200").out, '\n');
+  lines.resize(24);
+  const std::string screen = join(lines, "\n");
+  CHECK(line_of(screen, "unit") == "unit H100 80GB HBM3 H200");
+  CHECK(line_of(screen, "memory bandwidth") == "memory bandwidth TB/s 3.16 4.46 1.41×");
+  CHECK(line_of(screen, "matrix score") == "matrix score 1024 1010 0.99×");
+  CHECK(widest_line(screen) <= 80);
+  CHECK_CONTAINS(sandbox.expect(2, "clgauge report").err, "needs a results file");
+}
+
+TEST_CASE("a summary says whether a card is normal for its model") {
+  Results run = h100_run();
+  CHECK_CONTAINS(run_text(run, {}, true), "Normal for this model: 4 figures within 10%");
+  change(run, "opencl:0 memory.read", speed_times(0.8));
+  change(run, "opencl:0 transfer", speed_times(0.5));
+  CHECK(line_of(run_text(run, {}, true), "Not normal") ==
+        "Not normal for this model: memory bandwidth is 80% of the usual");
+  CHECK(occurrences(run_text(rival_run(1), {}, true), "for this model") == 0);
+}
+
+TEST_CASE("a stopped run counts the cases that it did not reach and does not list them") {
+  Results run = rival_run(1);
+  change(run, "opencl:0 fp", becomes(Status::not_run));
+  for (Result& result : run.results) result.message.clear();
+  const std::string text = run_text(run, {}, false);
+  CHECK(occurrences(text, "not_run") == 0);
+  CHECK_CONTAINS(
+      text, counted(std::ranges::count(run.results, Status::not_run, &Result::status), "case") + " not run");
+}
+
+TEST_CASE("units are scaled as people print them") {
+  CHECK(scaled_text(722'400, "GFLOP/s", headline_digits) == "722 TFLOP/s");
+  CHECK(scaled_text(1'921'064, "GFLOP/s") == "1,921 TFLOP/s");
+  CHECK(scaled_text(3141.6, "GB/s") == "3.142 TB/s");
+  CHECK(scaled_text(999.6, "GB/s", headline_digits) == "1.00 TB/s");
+  CHECK(scaled_text(0.25, "Ghash/s") == "250.0 Mhash/s");
+  CHECK(scaled_text(1200, "ns") == "1,200 ns");
+  CHECK(scaled_text(0.05, "us") == "50.00 ns");
+  CHECK(scaled_text(25'000, "ms") == "25.00 s");
+  CHECK(scaled_text(0, "GB/s") == "0.000 GB/s");
 }
 
 TEST_CASE("two runs of a card on one day are told apart by their times") {
@@ -102,7 +146,7 @@ TEST_CASE("a headline figure of a sweep is not the one that a cache served") {
     run.results.push_back(read);
   }
   CHECK(line_of(run_text(run, {}, true), "memory bandwidth") ==
-        "memory bandwidth 2,000 GB/s 60% of limit bytes=64MiB");
+        "memory bandwidth 2.00 TB/s 60% of limit bytes=64MiB");
 }
 
 TEST_CASE("the tables of a run and of a report fit the terminal and keep every figure") {

@@ -29,6 +29,12 @@ def number(text):
     return float(text.replace(",", "").rstrip("×"))
 
 
+def in_base_unit(value, unit):
+    """Without a prefix, so that values in the page and in a file can be compared."""
+    times = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}
+    return value * (times.get(unit) or {"M": 1e6, "G": 1e9, "T": 1e12}[unit[0]])
+
+
 def require_close(got, wanted, tolerance=1e-12):
     assert len(got) == len(wanted) > 0, (got, wanted)
     assert all(math.isclose(a, b, rel_tol=tolerance) for a, b in zip(got, wanted)), (got, wanted)
@@ -36,6 +42,13 @@ def require_close(got, wanted, tolerance=1e-12):
 
 def section(anchor):
     return f"section[id='{anchor}']"
+
+
+class Approximate(float):
+    """A value that has been scaled and scaled back."""
+
+    def __eq__(self, other):
+        return math.isclose(self, other, rel_tol=1e-14)
 
 
 class Page(Browser):
@@ -71,10 +84,11 @@ class Page(Browser):
         return self.first(section(anchor) + " .plot canvas", f"(chart => {expression})(Chart.getChart(e))")
 
     def drawn(self, anchor):
-        """The values in the first chart of a section, by series."""
+        """The values in the first chart of a section, by series, in the unit of their file."""
         pairs = self.chart(anchor, "chart.data.datasets.map(set => [set.label, set.data.map("
                                    "point => point[chart.config.type === 'bar' ? 'x' : 'y'])])")
-        return {name: sorted(values) for name, values in pairs}
+        size = self.first(section(anchor) + " figure", "figures.get(e).view.baselineName ? 1 : figures.get(e).spec.unitSize")
+        return {name: sorted(Approximate(value * size) for value in values) for name, values in pairs}
 
     def column(self, anchor, name, expression="+e.dataset.value"):
         """The expression's values for the cells under a heading, sorted."""

@@ -335,11 +335,14 @@ std::string construct_of(const Tree& tree) {
   for (const Node* node : nodes_of(tree.body)) {
     if (node->kind == Kind::local_atomic || node->kind == Kind::global_atomic) ranks[0].insert(node->name);
     if (node->kind == Kind::operation && node->name != "as") {
+      const bool rounds = node->name.starts_with("convert") && node->type.is_real();
       const bool is_function =
           std::isalpha(node->name.front()) != 0 && node->name != "convert" && node->name != "negate";
       const std::string type = kernel_type(node->operands[node->name == "?:" ? 1 : 0].type.lane);
-      ranks.at(is_function ? 0 : 2)
-          .insert(node->name + (node->name.starts_with("convert") ? " from " : " on ") + type);
+      // The rounding mode is seldom what matters.
+      const std::string name = rounds ? "a conversion to floating point" : node->name;
+      ranks.at(rounds || is_function ? 0 : 2)
+          .insert(name + (node->name.starts_with("convert") ? " from " : " on ") + type);
     }
     if (node->kind == Kind::structure) ranks[1].insert("a struct");
     if (node->kind == Kind::function) ranks[1].insert("a function");

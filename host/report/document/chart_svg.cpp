@@ -151,15 +151,19 @@ class Picture {
     struct Group {
       std::vector<std::string> name;
       std::vector<std::pair<const Chart::Series*, const Chart::Point*>> bars;
+      std::vector<std::string> failures;
       double height() const {
         return 10 + std::max(line_height * static_cast<double>(name.size()),
-                             bar * static_cast<double>(bars.size()));
+                             bar * static_cast<double>(bars.size() + failures.size()));
       }
     };
     std::vector<Group> groups(chart_->rows.size());
     for (const Chart::Series& series : chart_->series) {
       for (const Chart::Point& point : series.points)
         groups.at(static_cast<size_t>(point.x)).bars.emplace_back(&series, &point);
+      for (const auto& [x, label] : series.failures)
+        groups.at(static_cast<size_t>(x))
+            .failures.push_back(trimmed(label + " " + (series.name.empty() ? "" : "on " + series.name)));
     }
     double left = 0;
     double bottom = top_;
@@ -175,14 +179,16 @@ class Picture {
       const double middle = top_ + group.height() / 2;
       double y = middle - line_height * static_cast<double>(group.name.size() + 1) / 2;
       for (const std::string& part : group.name) text(left - 8, y += line_height, part, "end");
-      y = middle - bar * static_cast<double>(group.bars.size() + 1) / 2;
+      y = middle - bar * static_cast<double>(group.bars.size() + group.failures.size() + 1) / 2;
       for (const auto& [series, point] : group.bars) {
         y += bar;
         line(base, y, scale.pixel(point->y), y, colour_of(*series)).append_attribute("stroke-width") =
             bar - 2;
         if (point->low < point->high) line(scale.pixel(point->low), y, scale.pixel(point->high), y, "#222");
-        text(std::max(base, scale.pixel(point->high)) + 5, y, figure(point->y));
+        text(std::max(base, scale.pixel(point->high)) + 5, y, trimmed(figure(point->y) + " " + point->label));
       }
+      for (const std::string& failure : group.failures)
+        text(left + 5, y += bar, failure).append_attribute("fill") = "#b3261e";
       top_ += group.height();
     }
     top_ += 32;
@@ -277,6 +283,16 @@ class Picture {
 
 }  // namespace
 
-std::string chart_svg(const Chart& chart) { return Picture(chart).draw(); }
+std::string chart_svg(const Chart& chart) {
+  const ScaledUnit unit = chart.drawn_unit();
+  Chart scaled = chart;
+  scaled.value_label = unit.name;
+  for (Chart::Series& series : scaled.series) {
+    for (Chart::Point& point : series.points) {
+      for (double* value : {&point.y, &point.low, &point.high}) *value /= unit.size;
+    }
+  }
+  return Picture(scaled).draw();
+}
 
 }  // namespace clgauge

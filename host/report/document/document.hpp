@@ -9,12 +9,15 @@
 #include <variant>
 #include <vector>
 
+#include "report/scaled_unit.hpp"
 #include "report/text_table.hpp"
 
 namespace clgauge {
 
 /// An index in `Document::devices`. The page hides what belongs to a device along with it.
 using Owner = std::optional<size_t>;
+/// Further devices that something speaks of. The page hides it with any one of them.
+using Others = std::vector<size_t>;
 
 /// What a number measures. The page divides it by the baseline device's number of the same key and unit.
 struct Quantity {
@@ -27,6 +30,7 @@ struct Paragraph {
   std::string text;
   Tint tint = Tint::none;
   Owner device;
+  Others others;
 };
 
 /// A line for each item, which a terminal never wraps.
@@ -41,9 +45,11 @@ struct Table {
     std::string aside;  ///< Smaller, after the text. In a heading, it stands for the text on a terminal.
     std::optional<double> value;  ///< Unrounded, for programs.
     std::optional<double> heat;   ///< 0 to 1, in a heat map.
-    Owner device;                 ///< In a heading, of the column; in a row's first cell, of the row.
+    Owner device;                 ///< In a heading, of the column; elsewhere, one of the row's.
     Quantity quantity;
     std::optional<std::array<double, 2>> interval;
+    /// Of a result's value, in which `text` is written. A section gives the cells of a row the same.
+    std::optional<ScaledUnit> unit;
   };
   using Row = std::vector<Cell>;
 
@@ -55,13 +61,21 @@ struct Table {
   /// By the index of their row. They are lines under it on a terminal, and elsewhere a last column.
   std::map<size_t, std::vector<std::string>> remarks;
   Owner device;
+  Others others;
+  std::string footnote;
+  /// It has headline figures, and compares each column with the first unless there is a baseline.
+  bool is_side_by_side = false;
 
   bool holds_numbers(size_t column) const {
     return column >= text_columns && column + last_text_columns < heading.size();
   }
   /// The same table, with its remarks, if it has any, as a column.
   Table with_remarks_column() const;
+  /// The same table, with the rows' units, if they have any, as a column.
+  Table with_unit_column() const;
   void drop_empty_columns();
+  /// One for each row, or for the whole of a heat map.
+  void scale_units();
 };
 
 struct Chart {
@@ -70,8 +84,13 @@ struct Chart {
     double y;
     double low = y;
     double high = y;
-    std::string label;
+    std::string label;  ///< On a bar, it says that the value rests on a part of its cases.
     Quantity quantity;
+  };
+  /// It stands in the place of a point.
+  struct Failure {
+    double x;
+    std::string label;
   };
   struct Series {
     std::string name;  ///< If empty, it is not in the legend.
@@ -80,10 +99,11 @@ struct Chart {
     bool joined = true;
     std::vector<Point> points;
     Owner device;
+    std::vector<Failure> failures;
   };
 
   std::string title;
-  std::string value_label;
+  std::string value_label;  ///< It may begin with the points' unit, which is then scaled.
   /// The names of the groups of bars, or else empty for curves over `x_label`.
   std::vector<std::string> rows;
   std::string x_label;
@@ -93,6 +113,10 @@ struct Chart {
   std::optional<double> base;  ///< Where bars begin, if not at the end of the scale.
   bool x_in_bytes = false;
   std::vector<Series> series;
+  Others others;
+
+  /// What the values are drawn in. Its name is the whole label of their axis.
+  ScaledUnit drawn_unit() const;
 };
 
 /// What one physical device achieved.
@@ -105,7 +129,9 @@ struct Overview {
   };
 
   std::string name;
-  std::vector<size_t> devices;     ///< One for each backend.
+  std::vector<size_t> devices;  ///< One for each backend.
+  /// Its other backends. If there are any, it is only for the page, while the reader hides them.
+  std::vector<size_t> hidden_devices;
   std::vector<std::string> facts;  ///< Such as the driver and the date.
   std::vector<Figure> figures;
   std::vector<Figure> scores;
@@ -128,13 +154,8 @@ struct Section {
   void add(List list) {
     if (!list.items.empty()) blocks.emplace_back(std::move(list));
   }
-  void add(Table table) {
-    if (!table.rows.empty()) blocks.emplace_back(std::move(table));
-  }
-  void add(Chart chart) {
-    std::erase_if(chart.series, [](const Chart::Series& series) { return series.points.empty(); });
-    if (!chart.series.empty()) blocks.emplace_back(std::move(chart));
-  }
+  void add(Table table);
+  void add(Chart chart);
 };
 
 struct Document {

@@ -19,8 +19,11 @@ std::string class_attribute(Tint tint, std::string_view kind = "") {
   return classes.empty() ? "" : " class='" + classes + "'";
 }
 
-/// An element is hidden when all its owners are.
-std::string owners_attribute(Owner device) { return device ? fmt::format(" data-owners='{}'", *device) : ""; }
+/// An element is hidden when any of its owners is.
+std::string owners_attribute(Owner device, Others others = {}) {
+  if (device) add_once(others, *device);
+  return others.empty() ? "" : fmt::format(" data-owners='{}'", fmt::join(others, " "));
+}
 
 std::string small_html(const std::string& text) {
   return text.empty() ? "" : " <small>" + html(text) + "</small>";
@@ -28,14 +31,14 @@ std::string small_html(const std::string& text) {
 
 /// A unit that the cell's text does not end with already.
 std::string unit_of(const Table::Cell& cell) {
+  if (cell.unit) return cell.unit->name;
   return cell.value && !cell.text.ends_with(cell.quantity.unit) ? cell.quantity.unit : "";
 }
 
-/// `601.2–602.3 GB/s`. A single round has no interval.
+/// `601.2–602.3`. A single round has no interval.
 std::string interval_text(const Table::Cell& cell) {
-  if (!cell.interval || cell.interval->front() >= cell.interval->back()) return "";
-  return trimmed(fmt::format("{}–{} {}", figure(cell.interval->front()), figure(cell.interval->back()),
-                             cell.quantity.unit));
+  if (!cell.unit || !cell.interval || cell.interval->front() >= cell.interval->back()) return "";
+  return cell.unit->number(cell.interval->front()) + "–" + cell.unit->number(cell.interval->back());
 }
 
 /// A date or a key should not wrap, and a sentence needs more room than a name.
@@ -62,7 +65,8 @@ std::string heading_html(const Table& table) {
 }
 
 std::string block_html(const Paragraph& paragraph, Quantities&) {
-  return fmt::format("<p{}{}>{}{}</p>\n", class_attribute(paragraph.tint), owners_attribute(paragraph.device),
+  return fmt::format("<p{}{}>{}{}</p>\n", class_attribute(paragraph.tint),
+                     owners_attribute(paragraph.device, paragraph.others),
                      paragraph.device ? swatch_html(*paragraph.device) : "", html(paragraph.text));
 }
 
@@ -86,23 +90,26 @@ std::string value_attributes(const Table::Cell& cell, Owner device, Quantities& 
 
 std::string row_html(const Table& table, const Table::Row& row, Quantities& quantities) {
   const Owner of_row = row.empty() ? Owner{} : row.front().device;
-  std::string text = "<tr" + owners_attribute(of_row) + ">";
+  Others owners;
+  for (const Table::Cell& cell : row) {
+    if (cell.device) add_once(owners, *cell.device);
+  }
+  std::string text = "<tr" + owners_attribute({}, owners) + ">";
   for (size_t i = 0; i < row.size(); ++i) {
     const Table::Cell& cell = row[i];
     const Owner of_column = i < table.heading.size() ? table.heading[i].device : Owner{};
     Owner device = table.device;
     for (const Owner& nearer : {of_row, of_column, cell.device}) device = nearer ? nearer : device;
     const std::string interval = interval_text(cell);
-    const std::string detail = interval.empty() ? unit_of(cell) : interval;
-    // The unit is said once.
-    const std::string aside = cell.aside == cell.quantity.unit ? "" : cell.aside;
+    const std::string detail =
+        (interval.empty() ? "" : "<span class='interval'>" + interval + "</span> ") + html(unit_of(cell));
     text +=
         fmt::format("<td{}{}{}{}>{}{}{}{}</td>",
                     class_attribute(cell.tint, table.holds_numbers(i) ? "number" : kind_of_text(cell.text)),
                     owners_attribute(of_column), value_attributes(cell, device, quantities),
                     cell.heat ? fmt::format(" style='--heat:{:.2f}'", *cell.heat) : "",
-                    i == 0 && of_row ? swatch_html(*of_row) : "", html(cell.text), small_html(aside),
-                    detail.empty() ? "" : " <span class='detail'>" + html(detail) + "</span>");
+                    i == 0 && of_row ? swatch_html(*of_row) : "", html(cell.text), small_html(cell.aside),
+                    detail.empty() ? "" : " <span class='detail'>" + detail + "</span>");
   }
   return text + "</tr>\n";
 }
@@ -112,11 +119,12 @@ std::string block_html(const Table& given, Quantities& quantities) {
   std::string rows;
   for (const Table::Row& row : table.rows) rows += row_html(table, row, quantities);
   return fmt::format(
-      "<div class='table'{}>{}<div class='scroller' style='--rows:{}'><table>\n<thead>{}</thead><tbody>\n"
-      "{}</tbody></table></div></div>\n",
-      owners_attribute(table.device),
+      "<div class='table{}'{}>{}<div class='scroller' style='--rows:{}'><table>\n<thead>{}</thead><tbody>\n"
+      "{}</tbody></table></div>{}</div>\n",
+      table.is_side_by_side ? " side-by-side" : "", owners_attribute(table.device, table.others),
       table.caption.empty() ? "" : "<p class='caption'>" + html(table.caption) + "</p>", table.rows.size(),
-      heading_html(table), rows);
+      heading_html(table), rows,
+      table.footnote.empty() ? "" : "<p class='footnote'>" + html(table.footnote) + "</p>");
 }
 
 std::string block_html(const Chart& chart, Quantities& quantities) {
@@ -128,7 +136,7 @@ std::string figures_html(const std::vector<Overview::Figure>& figures, std::stri
                          Quantities& quantities) {
   std::string text;
   for (const auto& [name, cell, share_of_limit, note] : figures) {
-    text += fmt::format("<div{}><dt>{}</dt><dd{}{}>{}{}</dd>", owners_attribute(cell.device),
+    text += fmt::format("<div><dt>{}</dt><dd{}{}>{}{}</dd>",
                         kind == "scores" ? html(name) + " score" : linked_name(name, cell),
                         class_attribute(cell.tint, "value"), value_attributes(cell, cell.device, quantities),
                         html(cell.text), small_html(unit_of(cell)));
@@ -138,8 +146,10 @@ std::string figures_html(const std::vector<Overview::Figure>& figures, std::stri
     }
     const std::string interval = interval_text(cell);
     const std::string remark = join_present({cell.aside, note}, " · ");
-    text += fmt::format("<dd{}>{}</dd></div>\n",
-                        interval.empty() ? "" : " title='interval " + html(interval) + "'", html(remark));
+    text +=
+        fmt::format("<dd{}>{}</dd></div>\n",
+                    interval.empty() ? "" : " title='interval " + html(interval + " " + unit_of(cell)) + "'",
+                    html(remark));
   }
   return text.empty() ? "" : fmt::format("<dl class='{}'>\n{}</dl>\n", kind, text);
 }
@@ -147,12 +157,15 @@ std::string figures_html(const std::vector<Overview::Figure>& figures, std::stri
 std::string block_html(const Overview& overview, Quantities& quantities) {
   const std::string facts =
       join(overview.facts, "", [](const std::string& fact) { return "<span>" + html(fact) + "</span> "; });
-  return fmt::format(
-      "<article{}><header><h3>{}{}</h3><p class='facts'>{}</p></header>\n{}{}{}</article>\n",
-      overview.devices.empty() ? "" : fmt::format(" data-owners='{}'", fmt::join(overview.devices, " ")),
-      join(overview.devices, "", swatch_html), html(overview.name), facts,
-      figures_html(overview.figures, "figures", quantities),
-      figures_html(overview.scores, "scores", quantities), block_html(overview.remarks, quantities));
+  return fmt::format("<article{}{}><header><h3>{}{}</h3><p class='facts'>{}</p></header>\n{}{}{}</article>\n",
+                     owners_attribute({}, overview.devices),
+                     overview.hidden_devices.empty()
+                         ? ""
+                         : fmt::format(" hidden data-without='{}'", fmt::join(overview.hidden_devices, " ")),
+                     join(overview.devices, "", swatch_html), html(overview.name), facts,
+                     figures_html(overview.figures, "figures", quantities),
+                     figures_html(overview.scores, "scores", quantities),
+                     block_html(overview.remarks, quantities));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ std::string table_markdown(const Table& table) {
                      markdown_row(mapped(table.heading, &Table::Cell::text)) + rule + "\n";
   const auto text_of = [](const Table::Cell& cell) { return trimmed(cell.text + " " + cell.aside); };
   for (const Table::Row& row : table.rows) text += markdown_row(mapped(row, text_of));
-  return text;
+  return table.footnote.empty() ? text : text + "\n" + markdown(table.footnote) + "\n";
 }
 
 std::string list_markdown(const List& list) {
@@ -43,7 +43,8 @@ std::string overview_markdown(const Overview& overview, int level) {
     const auto share = figure.share_of_limit;
     table.rows.push_back(
         {{figure.name},
-         {.text = trimmed(figure.cell.text + " " + figure.cell.quantity.unit), .aside = figure.cell.aside},
+         {.text = trimmed(figure.cell.text + " " + figure.cell.unit.value_or(ScaledUnit{}).name),
+          .aside = figure.cell.aside},
          {share ? fmt::format("{:.0f}%", 100 * *share) : ""},
          {figure.note}});
   }
@@ -76,8 +77,9 @@ std::string section_markdown(const Section& section, Files* charts) {
       body += "\n" + markdown(paragraph->text) + "\n";
     if (const auto* list = std::get_if<List>(&block)) body += "\n" + list_markdown(*list);
     if (const auto* table = std::get_if<Table>(&block))
-      body += "\n" + table_markdown(table->with_remarks_column());
-    if (const auto* overview = std::get_if<Overview>(&block))
+      body += "\n" + table_markdown(table->with_remarks_column().with_unit_column());
+    if (const auto* overview = std::get_if<Overview>(&block);
+        overview != nullptr && overview->hidden_devices.empty())
       body += "\n" + overview_markdown(*overview, section.level + 1);
     const auto* chart = std::get_if<Chart>(&block);
     if (chart != nullptr && charts != nullptr) body += "\n" + chart_markdown(*chart, *charts);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/value.hpp"
+#include "report/scaled_unit.hpp"
 #include "report/text_table.hpp"
 
 namespace clgauge {

@@ -20,6 +20,10 @@ void write_series(Quantities& quantities, const JsonOut& out, const Chart::Serie
   out.required("pattern", series.pattern);
   out.required("joined", series.joined);
   out.required("device", series.device);
+  out.list("failures", series.failures, [](const JsonOut& item, const Chart::Failure& failure) {
+    item.required("x", failure.x);
+    item.required("label", failure.label);
+  });
   out.list("points", series.points, std::bind_front(write_point, std::ref(quantities)));
 }
 
@@ -46,7 +50,11 @@ std::string Quantities::json() const {
 
 std::string chart_json(const Chart& chart, Quantities& quantities) {
   return JsonOut::text(JsonOut::Layout::one_line, [&](const JsonOut& out) {
-    out.required("valueLabel", chart.value_label);
+    const ScaledUnit unit = chart.drawn_unit();
+    out.required("measuredLabel", chart.value_label);
+    out.required("valueLabel", unit.name);
+    out.required("unitSize", unit.size);
+    out.required("others", chart.others);
     out.required("rows", chart.rows);
     out.required("xLabel", chart.x_label);
     out.required("xNames", chart.x_names);

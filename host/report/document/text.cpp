@@ -65,7 +65,8 @@ std::string table_text(const Table& table, const Screen& screen) {
       first = last - 1;
     }
   }
-  return text + part_of(table, first, SIZE_MAX).render(screen);
+  return text + part_of(table, first, SIZE_MAX).render(screen) +
+         (table.footnote.empty() ? "" : paragraph_text({table.footnote, Tint::dim}, screen));
 }
 
 std::string list_text(const List& list, const Screen& screen) {
@@ -80,7 +81,7 @@ std::string overview_text(const Overview& overview, const Screen& screen) {
     const Table::Cell& cell = figure.cell;
     figures.add({{"  " + figure.name},
                  {cell.text, cell.value ? Tint::bold : cell.tint, true},
-                 {cell.quantity.unit, Tint::none, false, 1},
+                 {cell.unit.value_or(ScaledUnit{}).name, Tint::none, false, 1},
                  {cell.aside, Tint::dim},
                  {figure.share_of_limit ? fmt::format("{:.0f}% of limit", 100 * *figure.share_of_limit) : "",
                   Tint::none, true},
@@ -99,12 +100,13 @@ std::string section_text(const Section& section, const Screen& screen) {
   bool follows_overview = false;
   for (const auto& block : section.blocks) {
     const auto* overview = std::get_if<Overview>(&block);
+    if (overview != nullptr && !overview->hidden_devices.empty()) continue;
     const bool is_set_apart = std::exchange(follows_overview, overview != nullptr) || overview != nullptr;
     if (is_set_apart && !text.empty()) text += "\n";
     if (overview != nullptr) text += overview_text(*overview, screen);
     if (const auto* paragraph = std::get_if<Paragraph>(&block)) text += paragraph_text(*paragraph, screen);
     if (const auto* list = std::get_if<List>(&block)) text += list_text(*list, screen);
-    if (const auto* table = std::get_if<Table>(&block)) text += table_text(*table, screen);
+    if (const auto* table = std::get_if<Table>(&block)) text += table_text(table->with_unit_column(), screen);
   }
   return text;
 }

@@ -111,8 +111,8 @@ Table cases_table(const RunComparison& comparison, Place place) {
              {{std::string(to_string(pair.verdict)), tint_of(pair.verdict)},
               {pair.latest().device},
               {case_text(pair)},
-              {side_text(pair.before, pair.rests_on_sustained())},
-              {side_text(pair.after, pair.rests_on_sustained())},
+              {side_text(pair.before, pair.rests_on_sustained(), pair.after)},
+              {side_text(pair.after, pair.rests_on_sustained(), pair.before)},
               {change_text(pair)}},
              remarks);
   }
@@ -145,10 +145,13 @@ std::string values_text(const Change& change) {
   return or_none(change.before) + " -> " + or_none(change.after);
 }
 
-std::string side_text(const Result* result, bool sustained) {
+std::string side_text(const Result* result, bool sustained, const Result* other) {
   if (result == nullptr) return "";
   const auto value = sustained ? median(sustained_values(*result)) : result->value();
-  return value ? figure(*value) + " " + result->unit : std::string(to_string(result->status));
+  if (!value) return std::string(to_string(result->status));
+  const double largest =
+      std::max(result->value().value_or(0), other != nullptr ? other->value().value_or(0) : 0);
+  return ScaledUnit::of(result->unit, largest).text(*value);
 }
 
 std::vector<std::string> obstacles(const RunComparison& comparison) {

@@ -19,7 +19,8 @@ std::string comparison_junit(const RunComparison& comparison, bool strict);
 /// `-5.1% (-5.6 to -4.6)`; empty for a case that was not measured twice.
 std::string change_text(const CaseVerdict& pair);
 /// Its value with the unit, or its status.
-std::string side_text(const Result* result, bool sustained = false);
+/// With the other side, both are in one unit.
+std::string side_text(const Result* result, bool sustained = false, const Result* other = nullptr);
 /// The case's label, which says so if the figures beside it are sustained ones.
 std::string case_text(const CaseVerdict& pair);
 /// `3.1 -> 5.0`.

@@ -10,6 +10,7 @@
 #include "report/document/document.hpp"
 #include "report/formats.hpp"
 #include "report/gate/compare_writers.hpp"
+#include "report/review/cells.hpp"
 #include "results/result_fields.hpp"
 
 namespace clgauge {
@@ -27,7 +28,9 @@ std::string day_of(const HistoryFindings::Run& run) { return run.info.started.su
 
 std::string change_of(const Event& event) {
   if (!event.change_percent) return std::string(to_string(event.point.status));
-  return fmt::format("{:+.1f}%{}", *event.change_percent, event.kind == Kind::drift ? " in all" : "");
+  return fmt::format("{:.1f}% {}{}", std::abs(*event.change_percent),
+                     *event.change_percent < 0 ? "slower" : "faster",
+                     event.kind == Kind::drift ? " in all" : "");
 }
 
 /// The events of one run.
@@ -86,6 +89,11 @@ Chart chart_of(const HistoryFindings& history, size_t index, const std::vector<c
     }
     const auto x = static_cast<double>(chart.x_names.size());
     chart.x_names.push_back(day_of(history.runs[series.points[first].run]));
+    for (size_t i = first; i < end; ++i) {
+      if (!is_failure(series.points[i].status)) continue;
+      values.failures.push_back({x, std::string(to_string(series.points[i].status))});
+      break;
+    }
     if (measured.empty()) continue;
     const auto [low, high] = std::ranges::minmax(measured);
     values.points.push_back({x, median(measured), low, high});
@@ -97,14 +105,29 @@ Chart chart_of(const HistoryFindings& history, size_t index, const std::vector<c
     const auto position = std::ranges::lower_bound(series.points, event->point.run, {}, &Point::run);
     const size_t mark = static_cast<size_t>(position - series.points.begin()) / stride;
     const auto x = static_cast<double>(mark);
-    // A failure has no value of its own, and is marked at the last one before it.
-    const auto next = std::ranges::upper_bound(values.points, x, {}, &Chart::Point::x);
-    marks.points.push_back({.x = x,
-                            .y = (next == values.points.begin() ? next : next - 1)->y,
-                            .label = fmt::format("{} {}", to_string(event->kind), change_of(*event))});
+    const auto point = std::ranges::find(values.points, x, &Chart::Point::x);
+    if (point == values.points.end() || event->kind == Kind::broken) continue;
+    marks.points.push_back(
+        {.x = x, .y = point->y, .label = fmt::format("{} {}", to_string(event->kind), change_of(*event))});
   }
   chart.series = {std::move(marks), std::move(values)};
   return chart;
+}
+
+Section runs_section(const HistoryFindings& history) {
+  Table table{.heading = {{"started"}, {"file"}, {"label and tags"}, {"drivers"}}, .text_columns = 4};
+  for (const HistoryFindings::Run& run : history.runs) {
+    std::vector<std::string> drivers;
+    for (const DeviceInfo& device : run.devices) add_once(drivers, device.driver);
+    table.rows.push_back({{run.info.started},
+                          {run.file},
+                          {join_present({run.info.label, tags_text(run.info)}, ", ")},
+                          {join(drivers, ", ")}});
+  }
+  table.drop_empty_columns();
+  Section section{"Runs"};
+  section.add(table);
+  return section;
 }
 
 }  // namespace
@@ -172,6 +195,7 @@ std::string history_html(const HistoryFindings& history) {
     }
     document.add(std::move(section));
   }
+  document.add(runs_section(history));
   return document_html(document);
 }
 

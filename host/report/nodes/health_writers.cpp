@@ -56,16 +56,20 @@ Tint tint_of(Health health) {
 
 /// The values of the results that have one, with the unit of the last.
 std::string speeds_text(const std::vector<const Result*>& results) {
+  std::map<std::string, double> largest;
+  for (const Result* result : results)
+    largest[result->unit] = std::max(largest[result->unit], result->value().value_or(0));
   std::vector<std::string> values;
-  std::string unit;
+  std::string last_unit;
   for (const Result* result : results) {
     const auto value = result->value();
     if (!value) continue;
-    if (!values.empty() && unit != result->unit) values.back() += " " + unit;
-    values.push_back(figure(*value));
-    unit = result->unit;
+    const ScaledUnit unit = ScaledUnit::of(result->unit, largest.at(result->unit));
+    if (!values.empty() && last_unit != unit.name) values.back() += " " + last_unit;
+    values.push_back(unit.number(*value));
+    last_unit = unit.name;
   }
-  return trimmed(join(values, " / ") + " " + unit);
+  return trimmed(join(values, " / ") + " " + last_unit);
 }
 
 std::string coverage_text(const Card& card) {

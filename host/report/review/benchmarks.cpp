@@ -38,9 +38,10 @@ class Figures {
         section_{.title = id, .level = 3, .anchor = id} {
     for (const auto& [row, results] : rows) {
       revisions_.insert(row.revision);
+      variants_.insert(row.bench_case.variant);
       for (const auto& [number, result] : results) {
         columns_.insert(number);
-        units_.insert(unit_of(*result));
+        is_time_ |= !result->higher_is_better;
         for (const auto& [axis, value] : result->bench_case.params) axes_.insert(axis);
       }
     }
@@ -48,8 +49,8 @@ class Figures {
 
   Section make() {
     const BenchmarkInfo* benchmark = benchmarks_->find(section_.title);
-    section_.say((benchmark != nullptr ? benchmark->summary + ". " : "") +
-                     join({units_.begin(), units_.end()}, " or ") + ".",
+    section_.say(trimmed((benchmark != nullptr ? benchmark->summary + ". " : "") +
+                         (is_time_ ? "Lower is better." : "")),
                  Tint::dim);
     for (auto across = axes_.begin(); across != axes_.end(); ++across) {
       for (auto down = std::next(across); down != axes_.end(); ++down) {
@@ -166,6 +167,13 @@ class Figures {
     return *values.rbegin() / *values.begin();
   }
 
+  /// A label names any variant but `portable`, and does not say what `intrinsic` is.
+  std::string kernel_of(const Row& row) const {
+    const std::string& variant = row.bench_case.variant;
+    const bool is_unclear = variant == "intrinsic" || (variant == "portable" && variants_.size() > 1);
+    return is_unclear ? kernel_text(row.bench_case) : "";
+  }
+
   std::string row_title(const Row& row) const {
     return row_name(row.bench_case) +
            (revisions_.size() > 1 ? fmt::format(" (revision {})", row.revision) : "");
@@ -177,7 +185,7 @@ class Figures {
     size_t count = 0;
     for (const auto& [row, results] : *rows_) {
       const auto is_new = [&](const auto& entry) {
-        return is_charted(entry) && !shown_.contains(entry.second);
+        return (is_charted(entry) || is_failure(entry.second->status)) && !shown_.contains(entry.second);
       };
       if (std::ranges::none_of(results, is_new)) continue;
       by_problem[benchmarks_->problem_of(row.bench_case)].push_back(row);
@@ -200,9 +208,12 @@ class Figures {
           if (is_charted(entry)) {
             chart.series[entry.first].points.push_back(point_of(
                 static_cast<double>(chart.rows.size()), run_set_->device_runs()[entry.first], *entry.second));
+          } else if (is_failure(entry.second->status)) {
+            chart.series[entry.first].failures.push_back(
+                {static_cast<double>(chart.rows.size()), std::string(to_string(entry.second->status))});
           }
         }
-        chart.rows.push_back(row_title(row));
+        chart.rows.push_back(join_present({row_title(row), kernel_of(row)}, ", "));
       }
     }
     for (const auto& [key, chart] : charts) add_chart(section_, chart);
@@ -217,7 +228,7 @@ class Figures {
                               [&](const auto& entry) { return in_heat_map_.contains(entry.second); })) {
         continue;
       }
-      Table::Row& cells = table.rows.emplace_back(Table::Row{{row_title(row)}});
+      Table::Row& cells = table.rows.emplace_back(Table::Row{{row_title(row), Tint::none, kernel_of(row)}});
       for (const size_t number : columns_) {
         const Result* result = results.contains(number) ? results.at(number) : nullptr;
         cells.push_back(cell_of(run_set_->device_runs()[number], result));
@@ -236,9 +247,10 @@ class Figures {
   const BenchmarkTable* benchmarks_;
   const Rows* rows_;
   Section section_;
-  std::set<std::string> units_;
+  bool is_time_ = false;
   std::set<std::string> axes_;
   std::set<int> revisions_;
+  std::set<std::string> variants_;
   std::set<size_t> columns_;
   std::set<const Result*> shown_;
   std::set<const Result*> in_heat_map_;

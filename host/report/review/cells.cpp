@@ -39,7 +39,8 @@ Table::Cell cell_of(const DeviceRun& device_run, const Result* result) {
           .aside = trimmed(aside),
           .value = value,
           .quantity = quantity_of(device_run, *result),
-          .interval = result->interval()};
+          .interval = result->interval(),
+          .unit = ScaledUnit{result->unit}};
 }
 
 Chart::Point point_of(double x, const DeviceRun& device_run, const Result& result) {
@@ -93,12 +94,24 @@ Table::Cell ratio_cell(const SpeedRatio& ratio, size_t all_cases) {
 std::string efficiency_text(const Result& result) {
   const auto work = work_per_joule(result);
   if (!work || !result.unit.starts_with('G') || !result.unit.ends_with("/s")) return "";
-  return fmt::format("{} {}J", figure(*work / 1e9), result.unit.substr(0, result.unit.size() - 1));
+  return scaled_text(*work / 1e9, result.unit.substr(0, result.unit.size() - 1) + "J");
 }
 
 std::string case_details(const BenchmarkTable& benchmarks, const Case& bench_case) {
   const std::string label = benchmarks.label(bench_case);
   return trimmed(label.substr(std::min(label.size(), printable(bench_case.benchmark).size())));
+}
+
+std::string kernel_text(const Case& bench_case) {
+  static const std::map<std::string, std::string> libraries{
+      {"clblast", "CLBlast"}, {"clfft", "clFFT"},       {"cub", "CUB"},   {"cublas", "cuBLAS"},
+      {"cufft", "cuFFT"},     {"cusparse", "cuSPARSE"}, {"fftw", "FFTW"}, {"npp", "NPP"},
+      {"openssl", "OpenSSL"}, {"vkfft", "VkFFT"}};
+  const std::string& variant = bench_case.variant;
+  if (variant == "portable") return "plain OpenCL";
+  if (variant == "reference") return "plain C";
+  if (variant == "intrinsic") return bench_case.category() == "int8" ? "dot instruction" : "tensor cores";
+  return libraries.contains(variant) ? libraries.at(variant) : variant;
 }
 
 std::string tags_text(const RunInfo& run) {
@@ -134,9 +147,12 @@ Chart bars_of(const Table& table, std::string title, std::string value_label) {
                          .device = heading.device};
     for (size_t i = 0; i < table.rows.size(); ++i) {
       const Table::Cell& cell = table.rows[i][column];
+      const auto x = static_cast<double>(i);
+      if (!cell.value && !cell.text.empty())
+        series.failures.push_back({x, trimmed(cell.text + " " + cell.aside)});
       if (!cell.value) continue;
       const auto [low, high] = cell.interval.value_or(std::array{*cell.value, *cell.value});
-      series.points.push_back({static_cast<double>(i), *cell.value, low, high, "", cell.quantity});
+      series.points.push_back({x, *cell.value, low, high, cell.aside, cell.quantity});
     }
     chart.series.push_back(std::move(series));
   }
@@ -152,7 +168,7 @@ Chart ratio_bars_of(const Table& table, std::string title, std::string value_lab
 
 void add_chart(Section& section, Chart chart) {
   size_t marks = 0;
-  for (const Chart::Series& series : chart.series) marks += series.points.size();
+  for (const Chart::Series& series : chart.series) marks += series.points.size() + series.failures.size();
   if (marks > 1) section.add(std::move(chart));
 }
 

@@ -29,6 +29,8 @@ Table::Cell ratio_cell(const SpeedRatio& ratio, size_t all_cases = 0);
 std::string efficiency_text(const Result& result);
 /// A case's label without its benchmark; empty if that is all.
 std::string case_details(const BenchmarkTable& benchmarks, const Case& bench_case);
+/// What did the work: `plain OpenCL`, `tensor cores`, `cuBLAS`.
+std::string kernel_text(const Case& bench_case);
 /// `commit=4f2a, machine=lab`.
 std::string tags_text(const RunInfo& run);
 

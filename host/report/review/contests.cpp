@@ -40,12 +40,12 @@ class Contest {
       cell.aside = (level ? "level, " : "") + counted(lead.mean.cases(), "case");
       table.rows.push_back({{.text = field_, .device = first_->number},
                             {first_->label, level ? Tint::none : Tint::good},
-                            {second_->label},
+                            {.text = second_->label, .device = second_->number},
                             cell});
     }
     for (const DeviceRun* device_run : failed_) {
       table.rows.push_back({{.text = field_, .device = device_run->number},
-                            {first_ != nullptr ? first_->label : ""},
+                            first_ != nullptr ? name_of(*first_) : Table::Cell{},
                             {device_run->label, Tint::bad},
                             status_cell(device_run->failures.at(field_))});
     }
@@ -88,7 +88,12 @@ Table contests_table(const RunSet& run_set) {
   std::ranges::stable_sort(
       devices, [](const auto& a, const auto& b) { return a.back().lead().ran_before(b.back().lead()); });
 
-  Table table{.heading = {{"category"}, {"fastest"}, {"next"}, {"lead"}}, .text_columns = 3};
+  Table table{.heading = {{"category"}, {"fastest"}, {"next"}, {"lead"}},
+              .text_columns = 3,
+              .caption = "The fastest device in each category",
+              .footnote =
+                  "A lead is the geometric mean over the portable cases that the two devices share, sweeps "
+                  "aside, in each one's latest run."};
   if (devices.size() < 2) return table;
   std::set<std::string> fields;
   for (const DeviceRun& device_run : run_set.device_runs()) {

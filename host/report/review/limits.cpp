@@ -92,7 +92,7 @@ Section roofline_section(const RunSet& run_set) {
               .x_label = "operations for each byte of input and output",
               .log_x = true,
               .log_value = true};
-  Table table{.heading = {{"device"}, {"case"}, {"FLOP/byte"}, {"GFLOP/s"}, {"of the roof"}},
+  Table table{.heading = {{"device"}, {"case"}, {"FLOP/byte"}, {"speed"}, {"of the roof"}},
               .text_columns = 2};
   for (const DeviceRun& device_run : run_set.device_runs()) add_roofline(section, chart, table, device_run);
   if (!chart.series.empty()) {

@@ -20,12 +20,11 @@ Table::Row load_row(const DeviceRun& device_run, const Result& result) {
   burst.aside.clear();
   Table::Cell sustained;
   if (const auto value = sustained_value(result)) {
-    sustained = {.text = figure(*value), .value = value, .quantity = burst.quantity};
+    sustained = {.text = figure(*value), .value = value, .quantity = burst.quantity, .unit = burst.unit};
     sustained.quantity.key += " sustained";
   }
   const std::string lanes = reading("pcie_lanes");
   return {{device_run.benchmarks.label(result.bench_case)},
-          {result.unit, Tint::dim},
           {join(result.throttled(), ", "), Tint::caution},
           burst,
           sustained,
@@ -95,7 +94,6 @@ Section load_section(const RunSet& run_set) {
   Section section{"Under load"};
   for (const DeviceRun& device_run : run_set.device_runs()) {
     Table table{.heading = {{"case"},
-                            {"unit"},
                             {"throttled by"},
                             {device_run.run.kind == SuiteKind::check ? "median" : "burst"},
                             {"sustained"},
@@ -104,7 +102,7 @@ Section load_section(const RunSet& run_set) {
                             {"W"},
                             {"°C"},
                             {"PCIe"}},
-                .text_columns = 3,
+                .text_columns = 2,
                 .caption = device_run.label,
                 .device = device_run.number};
     for (const auto& [bench_case, result] : device_run.results) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/headlines.hpp"
+#include "analysis/normal_card.hpp"
 #include "base/text.hpp"
 #include "report/review/cells.hpp"
 #include "report/review/sections.hpp"
@@ -53,15 +54,19 @@ Overview::Figure figure_of(const PhysicalDevice& device, const Headline& headlin
   const DeviceRun& device_run = *headline.device_run;
   const Result& result = *headline.result;
   const Case& bench_case = device_run.rows_by_result.at(&result).bench_case;
-  const bool is_library = headline.is_usual_case && bench_case.variant != "portable";
+  const bool is_library =
+      headline.is_usual_case && bench_case.variant != "portable" && bench_case.variant != "intrinsic";
   std::vector<std::string> notes{
-      is_library                      ? bench_case.variant
+      is_library                      ? kernel_text(bench_case)
       : device.device_runs.size() > 1 ? device_run.interface()
                                       : "",
       headline.is_usual_case ? "" : case_details(device_run.benchmarks, bench_case), efficiency_text(result),
       result.throttled().empty() ? "" : "throttled", result.disturbed ? "disturbed" : ""};
   Overview::Figure figure{headline.name, cell_of(device_run, &result), result.share_of_limit(),
                           join_present(notes, ", ")};
+  if (const auto value = result.value())
+    figure.cell.text =
+        figure.cell.unit.emplace(ScaledUnit::of(result.unit, *value)).number(*value, headline_digits);
   figure.cell.aside = noise_text(result);
   figure.cell.device = device_run.number;
   return figure;
@@ -93,26 +98,26 @@ void add_scores(Overview& overview, const Scores& scores) {
   }
 }
 
-/// `3 failed: math.gemm (wrong), fft.2d [clfft] (crashed) and more`.
-std::string failures_text(const Tally& failed) {
-  constexpr size_t most_named = 2;
-  std::vector<std::string> names;
-  for (const auto& [device_run, result] : failed) {
-    const Case way{result->bench_case.benchmark, result->bench_case.variant};
-    add_once(names, fmt::format("{} ({})", device_run->benchmarks.label(way), to_string(result->status)));
-  }
-  const bool has_more = names.size() > most_named;
-  names.resize(std::min(names.size(), most_named));
-  return fmt::format("{} failed: {}{}", cases_in(failed), join(names, ", "), has_more ? " and more" : "");
-}
-
 Tally failures_of(const PhysicalDevice& device) {
   return results_that(device, [](const Result& result) { return is_failure(result.status); });
 }
 
+std::string outliers_text(const Normality& normality) {
+  return "Not normal for this model: " + join(normality.outliers, ", ", [](const auto& outlier) {
+           return fmt::format("{} is {:.0f}% of the usual", outlier.first, 100 * outlier.second);
+         });
+}
+
 void add_troubles(Overview& overview, const PhysicalDevice& device) {
-  if (const Tally failed = failures_of(device); !failed.empty()) {
-    overview.remarks.items.push_back({failures_text(failed), Tint::bad});
+  if (const std::string failed = failures_text(device); !failed.empty()) {
+    overview.remarks.items.push_back({failed, Tint::bad});
+  } else if (const Normality normality = normality_of(device); !normality.outliers.empty()) {
+    overview.remarks.items.push_back({outliers_text(normality), Tint::caution});
+  } else if (normality.figures > 0) {
+    overview.remarks.items.push_back(
+        {fmt::format("Normal for this model: {} within {:.0f}% of the usual",
+                     counted(normality.figures, "figure"), 100 * Normality::tolerance),
+         Tint::good});
   }
   std::vector<std::string> doubts;
   const auto count = [&](const char* what, bool (*is_so)(const Result&)) {
@@ -127,12 +132,28 @@ void add_troubles(Overview& overview, const PhysicalDevice& device) {
 
 size_t lines_of(const std::string& text) { return std::ranges::count(text, '\n'); }
 
-/// The headlines' short names with their units, each once.
-std::vector<std::pair<std::string, std::string>> columns_of(const std::vector<PhysicalDevice>& devices) {
-  std::vector<std::pair<std::string, std::string>> columns;
+struct Column {
+  std::string name;
+  std::string unit;
+  double largest = 0;
+};
+
+template <class Columns>
+auto column_of(Columns& columns, const Headline& headline) {
+  return std::ranges::find_if(columns, [&](const Column& column) {
+    return column.name == headline.short_name && column.unit == headline.result->unit;
+  });
+}
+
+std::vector<Column> columns_of(const std::vector<PhysicalDevice>& devices) {
+  std::vector<Column> columns;
   for (const PhysicalDevice& device : devices) {
-    for (const Headline& headline : headlines_of(device))
-      add_once(columns, {headline.short_name, headline.result->unit});
+    for (const Headline& headline : headlines_of(device)) {
+      if (column_of(columns, headline) == columns.end())
+        columns.push_back({headline.short_name, headline.result->unit});
+      double& largest = column_of(columns, headline)->largest;
+      largest = std::max(largest, headline.result->value().value_or(0));
+    }
   }
   return columns;
 }
@@ -143,9 +164,9 @@ std::string devices_in_rows(const std::vector<PhysicalDevice>& devices, const st
   const auto columns = columns_of(devices);
   TextTable::Row names{{"device", Tint::bold}};
   TextTable::Row units(1);
-  for (const auto& [name, unit] : columns) {
+  for (const auto& [name, unit, largest] : columns) {
     names.push_back({name, Tint::bold, true});
-    units.push_back({unit, Tint::dim, true});
+    units.push_back({ScaledUnit::of(unit, largest).name, Tint::dim, true});
   }
   names.push_back({"score", Tint::bold, true});
   TextTable table;
@@ -160,12 +181,14 @@ std::string devices_in_rows(const std::vector<PhysicalDevice>& devices, const st
     TextTable::Row shares(names.size(), {.tint = Tint::dim, .right = true});
     values[0] = {info.id};
     for (const Headline& headline : headlines_of(device)) {
-      const size_t at =
-          1 + (std::ranges::find(columns, std::pair{headline.short_name, headline.result->unit}) -
-               columns.begin());
+      const auto column = column_of(columns, headline);
+      const size_t at = 1 + (column - columns.begin());
       const auto value = headline.result->value();
       const bool failed = is_failure(headline.result->status);
-      values[at] = {value ? figure(*value) : failed ? "failed" : "-", tint_of(headline.result->status), true};
+      values[at] = {value    ? ScaledUnit::of(column->unit, column->largest).number(*value, headline_digits)
+                    : failed ? "failed"
+                             : "-",
+                    tint_of(headline.result->status), true};
       if (const auto share = headline.result->share_of_limit()) {
         shares[0].text = "of limit";
         shares[at].text = fmt::format("{:.0f}%", 100 * *share);
@@ -179,11 +202,27 @@ std::string devices_in_rows(const std::vector<PhysicalDevice>& devices, const st
     }
     table.add(values);
     if (with_shares && !shares[0].text.empty()) table.add(shares);
+    if (const Normality normality = normality_of(device); !normality.outliers.empty())
+      table.add_aside(outliers_text(normality));
   }
   return table.render(screen);
 }
 
 }  // namespace
+
+std::string failures_text(const PhysicalDevice& device) {
+  const Tally failed = failures_of(device);
+  if (failed.empty()) return "";
+  constexpr size_t most_named = 2;
+  std::vector<std::string> names;
+  for (const auto& [device_run, result] : failed) {
+    const Case way{result->bench_case.benchmark, result->bench_case.variant};
+    add_once(names, fmt::format("{} ({})", device_run->benchmarks.label(way), to_string(result->status)));
+  }
+  const bool has_more = names.size() > most_named;
+  names.resize(std::min(names.size(), most_named));
+  return fmt::format("{} failed: {}{}", cases_in(failed), join(names, ", "), has_more ? " and more" : "");
+}
 
 Overview overview_of(const PhysicalDevice& device, const std::vector<Scores>& all) {
   const std::string& label = device.lead().run.label;

@@ -1,4 +1,4 @@
-// `report --relative-to`.
+// Ratios to a baseline: that of `report --relative-to`, or else the first of the cards side by side.
 
 #include <algorithm>
 
@@ -9,25 +9,36 @@
 namespace clgauge {
 namespace {
 
-/// Calls `use` with each number that can be compared, and with the device that it belongs to.
-void each_number(Document& document, const std::function<void(Table::Cell&, size_t)>& use) {
-  const auto visit = [&](Table::Cell& cell, std::initializer_list<Owner> owners) {
-    const auto* owner = std::ranges::find_if(owners, [](const Owner& some) { return some.has_value(); });
-    if (owner != owners.end() && cell.value > 0 && !cell.quantity.key.empty()) use(cell, owner->value_or(0));
-  };
-  const auto visit_table = [&](Table& table) {
-    for (Table::Row& row : table.rows) {
-      for (size_t i = 0; i < row.size(); ++i)
-        visit(row[i], {table.heading[i].device, row[0].device, table.device});
-    }
-  };
-  for (Section& section : document.sections) {
-    for (auto& block : section.blocks) {
-      if (auto* table = std::get_if<Table>(&block)) visit_table(*table);
-      if (auto* overview = std::get_if<Overview>(&block)) {
-        for (Overview::Figure& figure : overview->figures) visit(figure.cell, {figure.cell.device});
-      }
-    }
+/// A number that can be compared, and the device that it belongs to.
+struct Number {
+  Table::Cell* cell;
+  size_t device;
+};
+
+void add_number(std::vector<Number>& numbers, Table::Cell& cell, std::initializer_list<Owner> owners) {
+  const auto* owner = std::ranges::find_if(owners, [](const Owner& some) { return some.has_value(); });
+  if (owner != owners.end() && cell.value > 0 && !cell.quantity.key.empty())
+    numbers.push_back({&cell, owner->value_or(0)});
+}
+
+void add_numbers(std::vector<Number>& numbers, Table& table) {
+  for (Table::Row& row : table.rows) {
+    for (size_t i = 0; i < row.size(); ++i)
+      add_number(numbers, row[i], {table.heading[i].device, row[0].device, table.device});
+  }
+}
+
+void write_ratios(const std::vector<Number>& numbers, Owner baseline) {
+  std::map<std::pair<std::string, std::string>, double> marks;
+  for (const auto& [cell, device] : numbers) {
+    if (device == baseline) marks[{cell->quantity.key, cell->quantity.unit}] = cell->value.value_or(1);
+  }
+  for (const auto& [cell, device] : numbers) {
+    const auto mark = marks.find({cell->quantity.key, cell->quantity.unit});
+    if (device == baseline || mark == marks.end()) continue;
+    const double ratio = cell->value.value_or(1) / mark->second;
+    cell->aside =
+        trimmed(times_text(cell->quantity.higher_is_better ? ratio : 1 / ratio) + " " + cell->aside);
   }
 }
 
@@ -60,17 +71,22 @@ Section relative_section(const RunSet& run_set) {
 }
 
 Document with_ratios(Document document) {
-  if (!document.baseline) return document;
-  std::map<std::pair<std::string, std::string>, double> marks;
-  each_number(document, [&](const Table::Cell& cell, size_t device) {
-    if (device == document.baseline) marks[{cell.quantity.key, cell.quantity.unit}] = cell.value.value_or(1);
-  });
-  each_number(document, [&](Table::Cell& cell, size_t device) {
-    const auto mark = marks.find({cell.quantity.key, cell.quantity.unit});
-    if (device == document.baseline || mark == marks.end()) return;
-    const double ratio = cell.value.value_or(1) / mark->second;
-    cell.aside = trimmed(times_text(cell.quantity.higher_is_better ? ratio : 1 / ratio) + " " + cell.aside);
-  });
+  std::vector<Number> numbers;
+  for (Section& section : document.sections) {
+    for (auto& block : section.blocks) {
+      if (auto* table = std::get_if<Table>(&block)) {
+        std::vector<Number> own;
+        const bool has_own_baseline = table->is_side_by_side && !document.baseline;
+        add_numbers(has_own_baseline ? own : numbers, *table);
+        if (has_own_baseline) write_ratios(own, table->heading.at(1).device);
+      }
+      if (auto* overview = std::get_if<Overview>(&block)) {
+        for (Overview::Figure& figure : overview->figures)
+          add_number(numbers, figure.cell, {figure.cell.device});
+      }
+    }
+  }
+  write_ratios(numbers, document.baseline);
   return document;
 }
 

@@ -43,6 +43,10 @@ Document with_ratios(Document document);
 /// What follows a run's tables: the results under load, the scores and the studies' answers.
 Document closing_words(const RunSet& run_set);
 
+/// `3 failed: math.gemm (wrong), fft.2d [clfft] (crashed) and more`; empty if nothing did.
+std::string failures_text(const PhysicalDevice& device);
+/// A column for each, with its headline figures and scores. Empty for fewer than two.
+Table side_by_side(const std::vector<PhysicalDevice>& cards, const std::vector<Scores>& all);
 /// `all` has the scores of the device's run set.
 Overview overview_of(const PhysicalDevice& device, const std::vector<Scores>& all);
 

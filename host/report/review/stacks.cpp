@@ -1,4 +1,4 @@
-// One card through OpenCL and through CUDA, and each library against the portable kernel.
+// One card through OpenCL and through CUDA, and each library against our own kernel.
 
 #include <fmt/format.h>
 
@@ -13,7 +13,8 @@ namespace {
 void compare_backends(Section& section, const DeviceRun& opencl, const DeviceRun& cuda) {
   Table table{.heading = {{"category"}, {"OpenCL's speed, as a multiple of CUDA's"}},
               .caption = opencl.device.name + ": OpenCL against CUDA",
-              .device = opencl.number};
+              .device = opencl.number,
+              .others = {cuda.number}};
   auto ratios = speed_ratios(opencl, cuda);
   for (const auto& [field, status] : cuda.failures)
     ratios[field].failure = ratios[field].failure.value_or(status);
@@ -34,13 +35,17 @@ void compare_backends(Section& section, const DeviceRun& opencl, const DeviceRun
   if (const auto ratio = whole.value()) {
     const std::string except =
         failed.empty() ? "" : " That leaves out " + join(failed, ", ") + ", where a case failed.";
-    section.say(
+    section.blocks.emplace_back(Paragraph{
         fmt::format("On {}, the same kernels run {} as fast through OpenCL as through CUDA, over {}.{}",
                     opencl.device.name, times_text(*ratio), counted(cases, "case"), except),
-        failed.empty() ? Tint::none : Tint::caution, opencl.number);
+        failed.empty() ? Tint::none : Tint::caution,
+        opencl.number,
+        {cuda.number}});
   }
   Chart chart = ratio_bars_of(table, table.caption, table.heading[1].text);
-  chart.series[0] = {.colour = opencl.number, .points = chart.series[0].points, .device = opencl.number};
+  chart.series[0].name.clear();
+  chart.series[0].device = chart.series[0].colour = opencl.number;
+  chart.others = {cuda.number};
   add_chart(section, chart);
   section.add(table);
 }
@@ -62,46 +67,59 @@ std::map<Row, Entries> library_results(const PhysicalDevice& device) {
   return by_problem;
 }
 
+/// The faster of the portable kernel and that for the tensor cores, unless one of them failed.
+const Result& own_best(const DeviceRun& device_run, const Row& row) {
+  const Result* portable = device_run.find(row);
+  const Result* intrinsic =
+      device_run.find({{row.bench_case.benchmark, "intrinsic", row.bench_case.params}, row.revision});
+  if (intrinsic == nullptr || is_failure(portable->status)) return *portable;
+  return is_failure(intrinsic->status) || intrinsic->speed() > portable->speed() ? *intrinsic : *portable;
+}
+
 void compare_libraries(Section& section, const PhysicalDevice& device) {
   const DeviceRun& lead = device.lead();
   const auto libraries = library_results(device);
-  Table table{.heading = {{"case"}, {"library"}, {"its speed"}, {"÷ portable"}},
+  Table table{.heading = {{"case"}, {"library"}, {"its speed"}, {"÷ clgauge's"}},
               .text_columns = 2,
-              .caption = lead.label + ": each library against the portable kernel",
+              .caption = lead.label + ": each library against clgauge's fastest kernel",
               .device = lead.number};
   Chart chart{.title = lead.label + " against libraries",
-              .value_label = "the library's speed, as a multiple of portable on " + lead.interface()};
-  std::map<std::string, std::vector<Chart::Point>> bars;
-  for (const auto& [row, ours] : lead.rows) {
+              .value_label = "the library's speed, as a multiple of clgauge's on " + lead.interface(),
+              .log_value = true,
+              .base = 1,
+              .others = {lead.number}};
+  std::map<size_t, Chart::Series> bars;
+  for (const auto& [row, portable] : lead.rows) {
     const auto theirs = libraries.find({lead.benchmarks.problem_of(row.bench_case), row.revision});
     if (!lead.is_main_or_failed(row) || theirs == libraries.end()) continue;
+    const Result& ours = own_best(lead, row);
     const std::string name = lead.benchmarks.label(row.bench_case);
     for (const auto& [device_run, result] : theirs->second) {
-      const std::string library = fmt::format("{} ({})", result->bench_case.variant, device_run->interface());
-      Table::Row cells{{name}, {library}, cell_of(*device_run, result), {}};
+      const std::string library =
+          fmt::format("{} ({})", kernel_text(result->bench_case), device_run->interface());
+      Table::Row cells{
+          {name}, {.text = library, .device = device_run->number}, cell_of(*device_run, result), {}};
       // The row is the lead's, and the library may have run on another backend.
       cells[2].quantity.key.clear();
-      if (cells[2].value) cells[2].aside = result->unit;
-      if (is_failure(ours->status)) {
-        cells.back() = status_cell(ours->status);
-        cells.back().aside = "in portable";
-      }
-      if (ours->speed() > 0 && result->speed() > 0) {
-        const double ratio = result->speed() / ours->speed();
+      Chart::Series& series = bars.try_emplace(device_run->number, series_of(*device_run)).first->second;
+      const auto x = static_cast<double>(chart.rows.size());
+      chart.rows.push_back(name + ", " + kernel_text(result->bench_case));
+      if (is_failure(ours.status)) {
+        cells.back() = status_cell(ours.status);
+        cells.back().aside = "in " + ours.bench_case.variant;
+        series.failures.push_back({x, cells.back().text + " " + cells.back().aside});
+      } else if (result->speed() > 0) {
+        const double ratio = result->speed() / ours.speed();
         cells.back() = ratio_cell(ratio);
-        bars[library].push_back(
-            {.x = static_cast<double>(chart.rows.size()), .y = ratio, .quantity = {.unit = "×"}});
+        if (&ours != portable) cells.back().aside = kernel_text(ours.bench_case);
+        series.points.push_back({.x = x, .y = ratio, .quantity = {.unit = "×"}});
+      } else {
+        series.failures.push_back({x, cells[2].text});
       }
       table.rows.push_back(cells);
     }
-    chart.rows.push_back(name);
   }
-  for (const auto& [library, points] : bars) {
-    chart.series.push_back(
-        {.name = library, .colour = chart.series.size(), .points = points, .device = lead.number});
-  }
-  chart.log_value = true;
-  chart.base = 1;
+  for (const auto& [number, series] : bars) chart.series.push_back(series);
   add_chart(section, chart);
   section.add(table);
 }

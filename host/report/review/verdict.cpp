@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/text.hpp"
 #include "report/review/cells.hpp"
@@ -32,8 +33,28 @@ void tell_apart(Overview& overview, const PhysicalDevice& device, const std::vec
   if (shares_name) overview.facts.insert(overview.facts.begin(), run.host.empty() ? "shared" : run.host);
 }
 
+/// The summary of a device, and for the page one for each choice of its backends.
+void add_overviews(Section& section, const PhysicalDevice& device, const std::vector<PhysicalDevice>& all,
+                   const std::vector<Scores>& scores) {
+  const auto& backends = device.device_runs;
+  for (size_t hidden = 0; hidden + 1 < size_t{1} << backends.size(); ++hidden) {
+    PhysicalDevice shown;
+    std::vector<size_t> others;
+    for (size_t i = 0; i < backends.size(); ++i) {
+      if ((hidden >> i & 1) == 0)
+        shown.device_runs.push_back(backends[i]);
+      else
+        others.push_back(backends[i]->number);
+    }
+    Overview overview = overview_of(shown, scores);
+    overview.hidden_devices = others;
+    tell_apart(overview, device, all);
+    section.blocks.emplace_back(std::move(overview));
+  }
+}
+
 /// GPUs come first. A CPU that only served as their baseline appears once, in `baselines`.
-void add_overviews(Section& section, Section& baselines, const RunSet& run_set) {
+void add_summaries(Section& section, Section& baselines, const RunSet& run_set) {
   std::vector<PhysicalDevice> devices;
   size_t most_runs = 0;
   for (const auto& runs : runs_by_device(run_set)) {
@@ -47,12 +68,12 @@ void add_overviews(Section& section, Section& baselines, const RunSet& run_set) 
     return std::pair{device.lead().device.is_cpu(), device.is_host_only()};
   });
   const std::vector<Scores> scores = scores_of(run_set);
-  for (size_t i = 0; i < std::min(devices.size(), most_overviews); ++i) {
-    Overview overview = overview_of(devices[i], scores);
-    tell_apart(overview, devices[i], devices);
-    const bool is_baseline = devices[i].is_host_only() && !devices.front().is_host_only();
-    (is_baseline ? baselines : section).blocks.emplace_back(std::move(overview));
-  }
+  const auto shown = std::span{devices}.first(std::min(devices.size(), most_overviews));
+  std::vector<PhysicalDevice> cards;
+  std::ranges::copy_if(shown, std::back_inserter(cards), std::not_fn(&PhysicalDevice::is_host_only));
+  section.add(side_by_side(cards, scores));
+  for (const PhysicalDevice& device : shown)
+    add_overviews(device.is_host_only() && !cards.empty() ? baselines : section, device, devices, scores);
   if (most_runs > most_runs_of_a_device) {
     section.say(
         fmt::format("These files hold {} runs of one device, and only the latest are summarised here. To see "
@@ -66,6 +87,17 @@ void add_overviews(Section& section, Section& baselines, const RunSet& run_set) 
                     "among many of a model with `clgauge fleet`.",
                     most_overviews, devices.size()),
         Tint::caution);
+  }
+}
+
+/// A line for each, so that it is on the first screen however many cards follow.
+void name_failing_devices(Section& section, const RunSet& run_set) {
+  constexpr size_t most_named = 6;
+  size_t named = 0;
+  for (const DeviceRun& device_run : run_set.device_runs()) {
+    const std::string failed = failures_text({{&device_run}});
+    if (!failed.empty() && named++ < most_named)
+      section.say(device_run.label + ": " + failed, Tint::bad, device_run.number);
   }
 }
 
@@ -85,9 +117,12 @@ void add_failures(Section& section, const RunSet& run_set) {
            {result.finding ? "reduced to " + result.finding->construct : result.message}});
     }
   }
-  section.say(fmt::format("{} passed the check, and {} failed.", counted(right, "result"),
-                          failures.rows.empty() ? "none" : std::to_string(failed)),
-              failures.rows.empty() ? Tint::good : Tint::bad);
+  section.blocks.emplace_back(
+      Paragraph{fmt::format("{} passed the check, and {} failed.", counted(right, "result"),
+                            failed == 0 ? "none" : std::to_string(failed)),
+                failed == 0 ? Tint::good : Tint::bad,
+                {},
+                mapped(run_set.device_runs(), &DeviceRun::number)});
   section.add(failures);
 }
 
@@ -125,20 +160,14 @@ void say_why_incomparable(Section& section, const RunSet& run_set) {
 
 Section verdict_section(const RunSet& run_set) {
   Section section{"At a glance"};
-  Table contests = contests_table(run_set);
-  contests.caption = "The fastest device in each category";
+  const Table contests = contests_table(run_set);
+  name_failing_devices(section, run_set);
   // Who wins matters more than the hosts' CPUs.
   Section baselines;
-  add_overviews(section, contests.rows.empty() ? section : baselines, run_set);
+  add_summaries(section, contests.rows.empty() ? section : baselines, run_set);
   add_failures(section, run_set);
   say_why_incomparable(section, run_set);
   section.add(contests);
-  if (!contests.rows.empty()) {
-    section.say(
-        "A lead is the geometric mean over the portable cases that the two devices share, sweeps aside, in "
-        "each one's latest run.",
-        Tint::dim);
-  }
   section.blocks.insert(section.blocks.end(), baselines.blocks.begin(), baselines.blocks.end());
   return section;
 }

@@ -79,11 +79,8 @@ Section fft_study(const RunSet& run_set) {
             {{"variant"}, {"n"}, {"speed-up"}, {"with transfers"}, {"spent moving data"}, {"planning, ms"}},
         .caption = device_run.label,
         .device = device_run.number};
-    for (const auto& [way, results] : by_way) {
-      Chart::Series series{.name = device_run.label + ": " + way,
-                           .colour = chart.series.size(),
-                           .pattern = tables.size(),
-                           .device = device_run.number};
+    for (size_t pattern = 0; const auto& [way, results] : by_way) {
+      Chart::Series series = series_of(device_run, ": " + way, pattern++);
       for (const Result* result : results) {
         const double mark = serial.at(device_run.benchmarks.problem_of(result->bench_case));
         series.points.push_back(

@@ -42,9 +42,9 @@ std::string best_settings_text(const DeviceRun& device_run, const std::vector<co
                                 ? "With " + level[0] + " it is as fast, within the noise."
                                 : fmt::format("{} of the {} other settings are within its noise.",
                                               level.size(), results.size() - 1);
-  return fmt::format("On {}, {} is fastest with {}: {} {}, or {} ms. {}", device_run.label,
+  return fmt::format("On {}, {} is fastest with {}: {}, or {} ms. {}", device_run.label,
                      task_text(device_run, best.bench_case),
-                     settings_text(device_run, best.bench_case, fixed), figure(best.speed()), best.unit,
+                     settings_text(device_run, best.bench_case, fixed), scaled_text(best.speed(), best.unit),
                      figure(number(best.bench_case, "bytes") / best.speed() / 1e6), noise);
 }
 
