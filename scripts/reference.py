@@ -1,6 +1,10 @@
 """Print the part of a results file that scores need, as a reference run for data/reference.
 
-Of a case it keeps each round's value and median sample. Library variants and local paths are left out.
+Of a case it keeps each round's value and median sample. Library variants and local paths are left out. The
+run must be complete and untuned, with no failure in a scored case.
+
+A saved file keeps its scores only if the marks stay as they are. So a new category gets its marks with --add-to, from
+a run of the same suite on a device with the same id and name.
 """
 
 import argparse

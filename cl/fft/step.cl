@@ -29,6 +29,16 @@
 // FIRST_TWIDDLE       where the transform's twiddle factors begin in `all_twiddles`
 // VOLATILE_LOCAL      1 on CPU runtimes, to make local memory volatile. Without that, PoCL 7.1 gives wrong
 //                     values when a word is read, and overwritten after a barrier. GPUs would pay for it
+//
+// The host plans the fewest steps that fit in a work-group, and derives those macros from these parameters:
+//
+// POINTS              the largest radix, from 2 to 16; a larger prime factor is still one radix
+// MOST_POINTS         the points that a work-item may hold, in whole butterflies; at most 32
+// GROUP               a work-group takes as many rows or columns as this many items can hold
+// LARGEST_GROUP       a group grows up to this size, or the device's limit, to save a step
+// NEIGHBOURS          the columns that a group holds side by side, so that its accesses coalesce
+// FEWEST_NEIGHBOURS   this many will do if that saves a step
+// BANKS               the banks of local memory that its padding is chosen for; 1 turns the padding off
 
 #include "fft/complex.h"
 #include "fft/dft.h"

@@ -24,6 +24,9 @@
 // SPLIT           split-K factor: the partials of a tile that is split; at most n / TILE_K, rounded up
 // EDGES           1 if n is not a multiple of the tile's sides and of TILE_K
 // TINY            1 if n is less than one of them
+//
+// The defaults depend on n. If TILE_*, ITEM_*, WIDTH, PATCH or A_STEP is set, the others come from the
+// device's largest tiling at any size.
 
 #include "shared/lane_of.h"
 #include "shared/sub_group.h"

@@ -18,9 +18,9 @@ function hideWhatIsEmpty(table) {
 }
 
 // Cards side by side are compared with the first that is shown, until the reader chooses a baseline.
-function baselineOf({element}) {
+function baselineOf({element, device}) {
   const first = element.closest('.side-by-side')?.querySelector('th[data-owners]:not([hidden])');
-  return baseline() ?? (first ? Number(first.dataset.owners) : null);
+  return baseline() ?? (first && Number(first.dataset.owners) !== device ? Number(first.dataset.owners) : null);
 }
 
 function showRatio(cell) {

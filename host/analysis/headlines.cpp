@@ -21,8 +21,8 @@ const std::vector<Figure>& usual_figures() {
       {"fp32 FMA", "fp32", "fp32.fma", {}, "portable", true},
       {"fp64 FMA", "fp64", "fp64.fma", {}, "portable", true},
       {"GEMM fp32", "GEMM", "math.gemm", {{"type", "fp32"}}},
-      {"tensor cores fp16", "tensor", "matrix.gemm", {{"type", "fp16"}}, "intrinsic"},
-      {"tensor cores fp16", "tensor", "math.gemm", {{"type", "fp16"}}, ""},
+      {"matrix fp16", "matrix", "matrix.gemm", {{"type", "fp16"}}, "intrinsic"},
+      {"matrix fp16", "matrix", "math.gemm", {{"type", "fp16"}}, ""},
       {"memory bandwidth", "memory", "memory.read", {{"stride", 1}, {"offset", 0}}},
       {"host to device", "h2d", "transfer.h2d", {{"host", "pinned"}}},
       {"device to host", "d2h", "transfer.d2h", {{"host", "pinned"}}}};

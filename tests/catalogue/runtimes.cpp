@@ -36,7 +36,7 @@ TEST_CASE("every kernel is right on Vulkan through rusticl and zink" * doctest::
   sandbox.environment["LIBGL_ALWAYS_SOFTWARE"] = "1";
   // rusticl offers zink only for a render node. lavapipe does the work, so any shim will do.
   wrap_worker(sandbox, on_mesa(sandbox, "zink", "nouveau"));
-  // This runtime does not round every half-precision fma(): see docs/method.md.
+  // This runtime does not round every half-precision fma(): see docs/driver-faults.md.
   sandbox.write("known.txt", "fp16.fma, fail");
   sandbox.expect(0, "bin/clgauge run -d opencl --known known.txt -o r.json" + own_smoke_suite());
   const Results results = sandbox.results();

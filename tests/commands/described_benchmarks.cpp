@@ -50,13 +50,14 @@ TEST_CASE("a benchmark that this build does not know is reported with its own la
   sandbox.write("r.json", results_text(future_run()));
   sandbox.expect(0, "clgauge report r.json -o r.md");
   const std::string report = sandbox.read("r.md");
-  CHECK_CONTAINS(report, "Sorts what is yet to come. GB/s.");
+  CHECK_CONTAINS(report, "Sorts what is yet to come.");
   CHECK_CONTAINS(report,
-                 "| size=64MiB keys=u32 radix=4 | 300.0 ±0.0% |  |\n"
-                 "| size=64MiB keys=u32 | 400.0 ±0.0% | 10.00 ±0.0% |\n"
-                 "| size=64MiB keys=u32 \\[sortlib\\] | 800.0 ±0.0% |  |\n\n");
+                 "| size=64MiB keys=u32 radix=4 plain OpenCL | GB/s | 300.0 ±0.0% |  |\n"
+                 "| size=64MiB keys=u32 plain OpenCL | GB/s | 400.0 ±0.0% | 10.00 ±0.0% |\n"
+                 "| size=64MiB keys=u32 \\[sortlib\\] | GB/s | 800.0 ±0.0% |  |\n\n");
   CHECK_CONTAINS(report, "| future | 40.0× |");
-  CHECK_CONTAINS(report, "| future.sort size=64MiB keys=u32 | sortlib (OpenCL) | 800.0 GB/s | 2.00× |");
+  CHECK_CONTAINS(report,
+                 "| future.sort size=64MiB keys=u32 | sortlib (OpenCL) | GB/s | 800.0 ±0.0% | 2.00× |");
   const std::string summary = summary_text(sandbox.results(), {});
   CHECK_CONTAINS(summary, "sort size=64MiB keys=u32 radix=4");
   CHECK_CONTAINS(summary, "30×");

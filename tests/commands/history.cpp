@@ -249,7 +249,7 @@ TEST_CASE("history names the first run of each change and what changed there in 
 opencl:0 driver: 1.0 -> <b>2.0
 tag commit: c3 -> c4
 change  device    case     speed or status
-step    opencl:0  a.a n=8  -5.0%
+step    opencl:0  a.a n=8  5.0% slower
 
 2030-01-08 nights/23.json
 tag commit: c6 -> c7

@@ -10,4 +10,4 @@ def check_json_and_page():
     assert abs(step["change_percent"] + 5) < 0.01
     assert (broken["kind"], broken["change_percent"], fixed["kind"]) == ("broken", None, "fixed")
     page = Path("page.html").read_text()
-    assert page.count("<figure data-chart='") == 3 and "step -5.0%" in page and "<b>2.0" not in page
+    assert page.count("<figure data-chart='") == 3 and "step 5.0% slower" in page and "<b>2.0" not in page

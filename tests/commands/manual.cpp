@@ -80,11 +80,13 @@ TEST_CASE("docs/catalogue.md is what clgauge list --markdown prints") {
         os::read_file(source_dir() / "docs/catalogue.md", 1));
 }
 
-TEST_CASE("the man page and the pages on commands name every option") {
+TEST_CASE("the man page and the manual name every option") {
   const std::string man =
       std::regex_replace(os::read_file(source_dir() / "docs/clgauge.1", 1), std::regex(R"(\\-)"), "-");
-  const std::string pages = os::read_file(source_dir() / "docs/commands.md", 1) +
-                            os::read_file(source_dir() / "docs/regression-testing.md", 1);
+  std::string pages;
+  for (const fs::path& page : fs::directory_iterator(source_dir() / "docs")) {
+    if (page.extension() == ".md") pages += os::read_file(page, 1);
+  }
   const std::string each_help =
       "for command in " + join(commands_in_help(), " ") + "; do clgauge $command --help";
   const std::string help = Sandbox{}.expect(0, each_help + " | sed '/^Example/,$d'; done").out;

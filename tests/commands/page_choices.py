@@ -38,9 +38,9 @@ def check_side_by_side():
     with Page() as page:
         page.open("r.html")
         assert page.visible(".side-by-side th") == ["", "NVIDIA H100 80GB HBM3", "Rival", "Third"]
-        assert ratios() == [1, 2, 3]
+        assert ratios() == [2, 3]
         page.switch(H100)
-        assert ratios() == [1, 1.5]
+        assert ratios() == [1.5]
         page.choose_baseline("Third (OpenCL)")
         assert ratios() == [0.667, 1]
         page.switch(RIVAL)

@@ -87,7 +87,8 @@ TEST_CASE("a report opens on each card and on what failed and on why runs are no
   change(rival, "opencl:0 int32.add", becomes(Status::wrong));
   change(rival, "opencl:0 memory.triad", [](Result& result) { ++result.revision; });
   const std::string text = report_of({h100_run(), rival});
-  CHECK(text.find("## At a glance\n\n### NVIDIA H100 80GB HBM3\n") == text.find("## "));
+  CHECK(text.find("## At a glance\n\nRival (OpenCL): 1 failed: int32.add (wrong)\n\n|  | unit | NVIDIA H100 "
+                  "80GB HBM3 | Rival |\n") == text.find("## "));
   const std::string opening = section_of(text, "At a glance");
   for (const char* part :
        {"### Rival\n", "| fp32 | Rival (OpenCL) | NVIDIA H100 80GB HBM3 (OpenCL) | 2.00× 8 cases |",
@@ -147,12 +148,11 @@ TEST_CASE("a failure on the third driver shows wherever its case counts") {
     CHECK_CONTAINS(section_of(text, title), "| math | wrong |");
   CHECK_CONTAINS(section_of(text, "Scores"), "| · math | withheld |");
   CHECK_CONTAINS(section_of(text, "Share of"), "| math.gemm type=fp32 n=4096 | wrong |");
-  CHECK_CONTAINS(section_of(text, "Roofline"), "v2 | math.gemm type=fp32 n=4096 |  | wrong |");
+  CHECK_CONTAINS(section_of(text, "Roofline"), "v2 | math.gemm type=fp32 n=4096 |  |  | wrong |");
   const std::string stacks = section_of(text, "OpenCL, CUDA");
-  for (const char* part :
-       {"| math | wrong on OpenCL |", "That leaves out math",
-        "| math.gemm type=fp32 n=4096 | cublas (CUDA) | crashed | wrong in portable |",
-        "| math.gemm type=fp32 n=4096 | clblast (OpenCL) | 30,898 GFLOP/s | wrong in portable |"}) {
+  for (const char* part : {"| math | wrong on OpenCL |", "That leaves out math",
+                           "| math.gemm type=fp32 n=4096 | cuBLAS (CUDA) |  | crashed | wrong in portable |",
+                           "| math.gemm type=fp32 n=4096 | CLBlast (OpenCL) | TFLOP/s | 30.90 ±"}) {
     CHECK_CONTAINS(stacks, part);
   }
   CHECK(section_of(report_of({runs[0]}), "Across drivers").empty());
@@ -181,8 +181,8 @@ TEST_CASE("a report of thirty nightly runs is narrow and says what to use") {
   }
   const std::string text = report_of(runs, "");
   for (const auto& line : split(text, '\n')) REQUIRE_MESSAGE(display_width(line) <= 160, line);
-  CHECK(occurrences(text, "fp32 FMA") == 3);
-  CHECK(occurrences(text, "66,522") == 3 + 30);
+  CHECK(occurrences(text, "fp32 FMA") == 1 + 3);
+  CHECK(occurrences(text, "66.52") == 30);
   CHECK_CONTAINS(text, "history`");
 }
 

@@ -47,7 +47,7 @@ TEST_CASE("--relative-to gives speeds as multiples of one device's and refuses a
   CHECK(report.starts_with("# A &lt;b&gt;review\n"));
   const std::string relative = section_of(report, "Relative to NVIDIA H100 80GB HBM3 (OpenCL)");
   CHECK_CONTAINS(relative, "| crypto | 1.00× | 1.00× | 0.012× | 2.00× |");
-  CHECK_CONTAINS(report, "| fp32 FMA | 133,045 GFLOP/s 2.00×");
+  CHECK_CONTAINS(report, "| fp32 FMA | 133 TFLOP/s 2.00×");
   const size_t latency = report.find("| kind=queued");
   CHECK_CONTAINS(report.substr(latency, report.find('\n', latency) - latency), " 2.00× ");
   CHECK_CONTAINS(sandbox.report("--relative-to D"), "Relative to Rival (OpenCL)");

@@ -59,7 +59,7 @@ TEST_CASE("a run ends with each physical device's figures and shares and work pe
   CHECK(occurrences(summary, "Xeon") == 1);
   CHECK_CONTAINS(summary, "opencl:0 and cuda:0, driver 580.178.04, 2026-12-27, standard");
   CHECK(line_of(summary, "fp32 FMA") == "fp32 FMA 60.0 TFLOP/s 75% of limit OpenCL, 150.0 GFLOP/J");
-  CHECK(line_of(summary, "tensor cores") == "tensor cores fp16 788 TFLOP/s ±0.2% cuBLAS, throttled");
+  CHECK(line_of(summary, "matrix fp16") == "matrix fp16 788 TFLOP/s ±0.2% cuBLAS, throttled");
   CHECK(line_of(summary, "scores: overall 22.9").ends_with("throughput 13.9*, compute 17.2; *partial"));
   for (const std::string figure :
        {"fp64 FMA 33.3 TFLOP/s", "memory bandwidth 3.16 TB/s", "GEMM fp32 52.0 TFLOP/s", "host to device 53.",
@@ -91,6 +91,7 @@ TEST_CASE("a report of shipped cards needs no file and opens with one screen tha
   const std::string screen = join(lines, "\n");
   CHECK(line_of(screen, "unit") == "unit H100 80GB HBM3 H200");
   CHECK(line_of(screen, "memory bandwidth") == "memory bandwidth TB/s 3.16 4.46 1.41×");
+  CHECK(line_of(screen, "matrix fp16") == "matrix fp16 tensor cores TFLOP/s 723 701 0.97×");
   CHECK(line_of(screen, "matrix score") == "matrix score 1024 1010 0.99×");
   CHECK(widest_line(screen) <= 80);
   CHECK_CONTAINS(sandbox.expect(2, "clgauge report").err, "needs a results file");
@@ -98,7 +99,7 @@ TEST_CASE("a report of shipped cards needs no file and opens with one screen tha
 
 TEST_CASE("a summary says whether a card is normal for its model") {
   Results run = h100_run();
-  CHECK_CONTAINS(run_text(run, {}, true), "Normal for this model: 4 figures within 10%");
+  CHECK_CONTAINS(run_text(run, {}, true), "Normal for this model: 5 figures within 10%");
   change(run, "opencl:0 memory.read", speed_times(0.8));
   change(run, "opencl:0 transfer", speed_times(0.5));
   CHECK(line_of(run_text(run, {}, true), "Not normal") ==

@@ -68,12 +68,15 @@ struct Statements {
     }
   }
   void take(const Overview& overview) {
+    if (!overview.hidden_devices.empty()) return;
     for (const auto* figures : {&overview.figures, &overview.scores}) {
       for (const auto& figure : *figures)
         summaries[labels_[overview.devices[0]]].insert(figure.name + figure.cell.text);
     }
   }
+  /// A number's text is in the unit of its row, which other devices share.
   void take(const Table& table) {
+    if (table.is_side_by_side) return;
     const bool compares =
         title_ == "Across drivers" || table.heading[0].text + table.heading[1].text == "categoryfastest";
     for (const Table::Row& row : table.rows) {
@@ -85,7 +88,7 @@ struct Statements {
           comparisons.push_back(row[i].text);
         } else if (owner && (row[i].value || row[i].text == "withheld")) {
           own[labels_[*owner]].insert(
-              fmt::format("{}: {} {}", title_, row[i].text, row[i].value.value_or(0)));
+              fmt::format("{}: {} {}", title_, row[i].unit ? "" : row[i].text, row[i].value.value_or(0)));
         }
       }
     }

@@ -106,7 +106,7 @@ const Registration registration{{
     .bound_by = BoundBy::host,
     .axes = {Axis::number("program")},
     .has_reference = false,
-    .smoke = {"program=4"},
+    .smoke = {"program=120"},  // It needs neither 64 bits nor large work-groups.
     .quick = {},
     .standard = {},
     .full = {"program=1..20"},

@@ -1,4 +1,4 @@
-// A report's figures as JSON. docs/reports.md describes the fields.
+// A report's figures as JSON. docs/file-formats.md describes the fields.
 
 #include <algorithm>
 

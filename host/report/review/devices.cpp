@@ -88,20 +88,19 @@ Section timeline_section(const RunSet& run_set) {
 }
 
 Section devices_section(const RunSet& run_set) {
-  Table table{.heading = {{"key"}, {"device"}, {"driver"}, {"units"}, {"MHz"}, {"GiB"}}, .text_columns = 3};
+  Table table{.heading = {{"key"}, {"device"}, {"driver"}}, .text_columns = 3};
   for (const DeviceRun& device_run : run_set.device_runs()) {
     const DeviceInfo& device = device_run.device;
     const RunInfo& run = device_run.run;
     table.remarks[table.rows.size()] = {join_present(
-        {device.id, device.architecture, device.platform, run.host.empty() ? "" : "host " + run.host, run.os,
-         run.suite + " on " + run.started.substr(0, 10), "clgauge " + run.tool_version, tags_text(run)},
+        {device.id, device.architecture, counted(device.compute_units, "compute unit"),
+         device.clock_mhz > 0 ? fmt::format("{} MHz", device.clock_mhz) : "",
+         fmt::format("{:.1f} GiB", static_cast<double>(device.memory_bytes) / (1 << 30)), device.platform,
+         run.host.empty() ? "" : "host " + run.host, run.os, run.suite + " on " + run.started.substr(0, 10),
+         "clgauge " + run.tool_version, tags_text(run)},
         ", ")};
-    table.rows.push_back({{.text = device_run.key, .device = device_run.number},
-                          {device_run.label},
-                          {device.driver},
-                          {std::to_string(device.compute_units)},
-                          {device.clock_mhz > 0 ? std::to_string(device.clock_mhz) : ""},
-                          {fmt::format("{:.1f}", static_cast<double>(device.memory_bytes) / (1 << 30))}});
+    table.rows.push_back(
+        {{.text = device_run.key, .device = device_run.number}, {device_run.label}, {device.driver}});
   }
   Section section{"Devices"};
   section.add(table);

@@ -54,8 +54,7 @@ Overview::Figure figure_of(const PhysicalDevice& device, const Headline& headlin
   const DeviceRun& device_run = *headline.device_run;
   const Result& result = *headline.result;
   const Case& bench_case = device_run.rows_by_result.at(&result).bench_case;
-  const bool is_library =
-      headline.is_usual_case && bench_case.variant != "portable" && bench_case.variant != "intrinsic";
+  const bool is_library = headline.is_usual_case && bench_case.variant != "portable";
   std::vector<std::string> notes{
       is_library                      ? kernel_text(bench_case)
       : device.device_runs.size() > 1 ? device_run.interface()

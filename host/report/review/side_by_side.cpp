@@ -51,16 +51,20 @@ Table::Cell headline_cell(const Headline& headline) {
 Table side_by_side(const std::vector<PhysicalDevice>& cards, const std::vector<Scores>& all) {
   if (cards.size() < 2) return {};
   Table table{.heading = {{""}}, .is_side_by_side = true};
-  const auto set = [&](const std::string& name, size_t card, Table::Cell cell) {
-    if (cell.text.empty()) return;
+  const auto set = [&](const std::string& name, size_t card, Table::Cell cell) -> Table::Row& {
     auto row = std::ranges::find(table.rows, name, [](const Table::Row& one) { return one[0].text; });
     if (row == table.rows.end()) row = table.rows.insert(row, Table::Row(1 + cards.size()));
     row->at(0).text = name;
     row->at(1 + card) = std::move(cell);
+    return *row;
   };
   for (size_t i = 0; i < cards.size(); ++i) {
     table.heading.push_back(heading_for(cards[i], cards));
-    for (const Headline& headline : headlines_of(cards[i])) set(headline.name, i, headline_cell(headline));
+    for (const Headline& headline : headlines_of(cards[i])) {
+      Table::Row& row = set(headline.name, i, headline_cell(headline));
+      if (headline.result->bench_case.variant == "intrinsic")
+        row[0].aside = kernel_text(headline.result->bench_case);
+    }
   }
   for (size_t i = 0; i < cards.size(); ++i) {
     const auto scores = std::ranges::find(all, &cards[i].lead(), &Scores::device_run);
@@ -73,6 +77,9 @@ Table side_by_side(const std::vector<PhysicalDevice>& cards, const std::vector<S
     for (const std::string field : {"matrix", "ai"})
       set(field + suffix, i, score_cell(*scores, field, false));
   }
+  std::erase_if(table.rows, [](const Table::Row& row) {
+    return std::all_of(row.begin() + 1, row.end(), [](const Table::Cell& cell) { return cell.text.empty(); });
+  });
   return table;
 }
 

@@ -18,7 +18,7 @@ struct SpeedUps {
   std::map<std::string, std::map<size_t, Table::Cell>> by_field;
   /// The cases that were timed both with and without their transfers.
   std::map<Row, std::map<size_t, Table::Cell>> by_timing;
-  bool lacks_rounds = false;
+  Owner lacks_rounds;  ///< The first device with a case that has too few on the CPU.
 
   void add(const DeviceRun& device_run, const DeviceRun& cpu);
 };
@@ -32,7 +32,7 @@ void SpeedUps::add(const DeviceRun& device_run, const DeviceRun& cpu) {
     const Result* theirs = cpu.fastest(row);
     const auto failure = failed_on_cpu.find({cpu.benchmarks.problem_of(row.bench_case), row.revision});
     if (theirs != nullptr && theirs->rounds.size() < rounds_for_speed_up) {
-      lacks_rounds = true;
+      lacks_rounds = lacks_rounds.value_or(device_run.number);
       continue;
     }
     if (theirs == nullptr && failure == failed_on_cpu.end()) continue;
@@ -81,7 +81,7 @@ Section speed_up_section(const RunSet& run_set) {
   if (speed_ups.lacks_rounds) {
     section.say("A case with fewer than " + std::to_string(rounds_for_speed_up) +
                     " rounds on cpu:0 is too uncertain to give one.",
-                Tint::dim);
+                Tint::dim, speed_ups.lacks_rounds);
   }
   if (fields.rows.empty()) return section;
   section.say(
