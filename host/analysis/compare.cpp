@@ -479,7 +479,9 @@ RunComparison compare_runs(const Results& old_run, const Results& new_run, const
   }
 
   for (CaseVerdict& pair : comparison.cases) {
-    pair.label = (pair.after != nullptr ? new_run : old_run).benchmarks.label(pair.latest().bench_case);
+    const BenchmarkTable& benchmarks = (pair.after != nullptr ? new_run : old_run).benchmarks;
+    pair.label = benchmarks.label(pair.latest().bench_case);
+    pair.is_generated = benchmarks.numbering_axis(pair.latest().bench_case) != nullptr;
   }
 
   mark_left_out(comparison, runs, criteria.known, new_ids);

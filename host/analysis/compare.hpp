@@ -21,6 +21,7 @@ struct CaseVerdict {
   std::optional<Judgement> sustained;  ///< If both sides held it under load as well.
   std::vector<std::string> remarks;
   CodeChange::Kind code = CodeChange::Kind::unknown;
+  bool is_generated = false;  ///< It is one of hundreds, such as the random kernels.
   bool error_grew = false;
   bool disturbed = false;   ///< On either side.
   bool suspect = false;     ///< It is inconclusive, and looks slower by more than the threshold.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -13,19 +12,13 @@ namespace {
 
 using Group = std::vector<const Result*>;
 
-std::string numbers_text(const Group& group, const std::string& axis) {
-  constexpr size_t most_named = 6;
-  const auto number = [&](const Result* result) { return to_string(result->bench_case.params.at(axis)); };
-  const auto named = std::span{group}.first(std::min(group.size(), most_named));
-  return join(named, ",", number) +
-         (group.size() > most_named ? fmt::format(" and {} more", group.size() - most_named) : "");
-}
-
 /// The shortest kernel speaks for the others.
 Result one_failure(const Group& group, const std::string& axis) {
   Result all = **std::ranges::min_element(
       group, {}, [](const Result* result) { return result->finding ? result->finding->source.size() : 0; });
-  all.bench_case.params[axis] = numbers_text(group, axis);
+  all.bench_case.params[axis] = first_few(
+      mapped(group, [&](const Result* result) { return to_string(result->bench_case.params.at(axis)); }),
+      ",");
   all.cases = group.size();
   return all;
 }
@@ -66,6 +59,12 @@ void add_condensed(std::vector<Result>& results, Group family, const std::string
 }
 
 }  // namespace
+
+std::string first_few(std::vector<std::string> names, std::string_view separator) {
+  const size_t all = names.size();
+  names.resize(std::min<size_t>(all, 6));
+  return join(names, separator) + (all > names.size() ? fmt::format(" and {} more", all - names.size()) : "");
+}
 
 Results condensed(Results results) {
   std::vector<Result> kept;

@@ -10,4 +10,7 @@ namespace clgauge {
 /// the rounds of one result, and failures are alike if they were reduced to the same construct.
 Results condensed(Results results);
 
+/// `3,17,44,45,60,71 and 5 more`.
+std::string first_few(std::vector<std::string> names, std::string_view separator);
+
 }  // namespace clgauge

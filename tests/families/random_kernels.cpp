@@ -9,6 +9,7 @@
 #include "bench/compiler/evaluator.hpp"
 #include "bench/compiler/expressions.hpp"
 #include "bench/compiler/reducer.hpp"
+#include "results/results_file.hpp"
 #include "support/drivers.hpp"
 
 namespace clgauge::test {
@@ -183,6 +184,20 @@ TEST_CASE("miscompiled kernels are reduced and reported as one finding that the 
   sandbox.expect(0, run_programs(numbers, "--known known.txt -o known.json"));
   sandbox.heal();
   sandbox.expect(0, folder + "./a.out");
+}
+
+TEST_CASE("a comparison of hundreds of random kernels that all build faster is a few lines") {
+  const Sandbox sandbox;
+  sandbox.expect(0, run_programs("120"));
+  Results run = sandbox.results();
+  run.results.resize(300, run.results.at(0));
+  for (int64_t number = 0; Result & result : run.results) result.bench_case.params["program"] = ++number;
+  sandbox.write("old.json", results_text(run));
+  for (Result& result : run.results) result.rounds.at(0).value /= 3;
+  sandbox.write("new.json", results_text(run));
+  const std::string text = sandbox.expect(0, "clgauge compare old.json new.json").out;
+  CHECK_CONTAINS(text, "and 293 more");
+  CHECK(std::ranges::count(text, '\n') < 15);
 }
 
 TEST_CASE("the compiler suite catches 18 of 20 planted miscompilations" * doctest::test_suite("slow")) {

@@ -1,8 +1,8 @@
 #include "report/counts.hpp"
 #include "report/document/document.hpp"
 #include "report/formats.hpp"
+#include "report/gate/case_rows.hpp"
 #include "report/gate/compare_writers.hpp"
-#include "report/gate/finding_rows.hpp"
 #include "report/junit.hpp"
 
 namespace clgauge {
@@ -32,14 +32,14 @@ bool is_notable(const Item& item) {
 
 Table table_of(const Checklist& checklist, bool (*wanted)(const Item&)) {
   Table table{.heading = {{"outcome"}, {"device"}, {"case"}, {"result"}}, .text_columns = 3};
-  FindingRows rows(table);
+  CaseRows rows(table);
   for (const Item& item : checklist.items) {
     if (!wanted(item)) continue;
     const bool failed = item.standing == Standing::failed;
     std::vector<std::string> remarks = item.remarks;
     if (failed && !item.result->rerun.empty()) remarks.push_back(item.result->rerun);
     const Tint tint = item.standing == Standing::now_passes ? Tint::good : Tint::dim;
-    rows.add(*item.result,
+    rows.add(*item.result, checklist.run->benchmarks.numbering_axis(item.result->bench_case) != nullptr,
              {{std::string(to_string(item.standing)), failed ? Tint::bad : tint},
               {item.result->device},
               {item.label},

@@ -9,8 +9,8 @@
 #include "base/text.hpp"
 #include "report/counts.hpp"
 #include "report/document/document.hpp"
+#include "report/gate/case_rows.hpp"
 #include "report/gate/compare_writers.hpp"
-#include "report/gate/finding_rows.hpp"
 
 namespace clgauge {
 namespace {
@@ -102,12 +102,12 @@ Table cases_table(const RunComparison& comparison, Place place) {
   Table table{.heading = {{"verdict"}, {"device"}, {"case"}, {"old"}, {"new"}, {"speed (95% interval)"}},
               .text_columns = 3,
               .last_text_columns = 1};
-  FindingRows rows(table);
+  CaseRows rows(table);
   for (const CaseVerdict& pair : comparison.cases) {
     if (place_of(pair, comparison) != place) continue;
     std::vector<std::string> remarks = pair.remarks;
     if (needs_rerun(pair)) remarks.push_back(pair.latest().rerun);
-    rows.add(pair.latest(),
+    rows.add(pair.latest(), pair.is_generated,
              {{std::string(to_string(pair.verdict)), tint_of(pair.verdict)},
               {pair.latest().device},
               {case_text(pair)},
