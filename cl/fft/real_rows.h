@@ -5,12 +5,14 @@
 // - A row of even length is PACKED: its pairs of neighbours are transformed as N = REALS / 2 complex numbers.
 //   Bins k and N - k then follow from points k and N - k of that transform, and the other way round.
 // - A row of odd length is transformed as N = REALS complex numbers whose imaginary parts are zero.
+//   So is any row of Bluestein's algorithm, whose N is larger.
 
 #define BINS (REALS / 2 + 1)
 #define PACKED (REALS == 2 * N)
 // A packed row of reals is itself a row of complex numbers, and needs no conversion.
-#define READS_REAL_ROWS (REALS > 0 && STOCKHAM_STRIDE == 1 && (INVERSE || !PACKED))
-#define WRITES_REAL_ROWS (REALS > 0 && STOCKHAM_STRIDE * SUB_N == N && !(INVERSE && PACKED))
+#define READS_REAL_ROWS (REALS > 0 && PADDED_FFT != 2 && STOCKHAM_STRIDE == 1 && (INVERSE || !PACKED))
+#define WRITES_REAL_ROWS \
+  (REALS > 0 && PADDED_FFT != 1 && STOCKHAM_STRIDE * SUB_N == N && !(INVERSE && PACKED))
 
 // exp(-2 pi i k / REALS), for a packed row. These follow the stages' twiddle factors.
 INLINE Complex packing_twiddle(const __global Complex* twiddles, size_t k) { return twiddles[N + k]; }
@@ -21,7 +23,7 @@ INLINE Complex point_of_real_row(const __global Complex* from, size_t row, size_
   if (!INVERSE) return complex_of(((const __global REAL*)from)[row * REALS + k], 0);
   const __global Complex* bins = from + row * BINS;
   if (!PACKED) {
-    const Complex bin = bins[k < BINS ? k : N - k];
+    const Complex bin = bins[k < BINS ? k : REALS - k];
     return k < BINS ? bin : conjugate(bin);
   }
   const Complex bin = bins[k], mirror = conjugate(bins[N - k]);

@@ -14,6 +14,7 @@
 // N                   complex points in the whole transform
 // POINT_STRIDE        distance between a transform's points: 1 for rows, and the row's length for columns
 // REALS               length of a row if it is real, or else 0; see real_rows.h
+// CHIRP_N, PADDED_FFT the true length, and which of the two FFTs this is, or else 0; see bluestein.h
 // STOCKHAM_STRIDE     stride of this step's first stage: the product of the earlier steps' SUB_N
 // SUB_N               points in a sub-FFT
 // SUB_FFTS            sub-FFTs in a group
@@ -55,6 +56,7 @@ typedef REAL Word;
 // register.
 typedef Complex Points[ITEM_BUTTERFLIES][RADIX_0];
 
+#include "fft/bluestein.h"
 #include "fft/real_rows.h"
 
 INLINE void load(Points v, const __global Complex* from, const __global Complex* twiddles,
@@ -67,8 +69,11 @@ INLINE void load(Points v, const __global Complex* from, const __global Complex*
     if (!exists(sub_fft, sub_fft_count)) continue;
     FOR(m, RADIX_0) {
       const size_t k = first + m * INPUT_STRIDE;
-      v[i][m] = READS_REAL_ROWS ? point_of_real_row(from, row_of(sub_fft), k, twiddles)
-                                : from[((size_t)row_of(sub_fft) * N + k) * POINT_STRIDE + column_of(sub_fft)];
+      if (PADS && k >= CHIRP_N) continue;
+      v[i][m] = READS_REAL_ROWS
+                    ? point_of_real_row(from, row_of(sub_fft), k, twiddles)
+                    : from[((size_t)row_of(sub_fft) * POINTS_READ + k) * POINT_STRIDE + column_of(sub_fft)];
+      if (PADS) v[i][m] = times(v[i][m], INVERSE ? conjugate(chirp(twiddles, k)) : chirp(twiddles, k));
     }
   }
   if (INVERSE)
@@ -140,7 +145,7 @@ INLINE void later_stage(Points v, uint stage, LOCAL Word* scratch, const __globa
   butterflies(v, stage, twiddles);
 }
 
-INLINE void store(__global Complex* to, Points v, uint sub_fft_count) {
+INLINE void store(__global Complex* to, Points v, const __global Complex* twiddles, uint sub_fft_count) {
   const uint stage = STAGES - 1;
   FOR(i, ITEM_BUTTERFLIES) {
     const uint sub_fft = sub_fft_of(stage, i);
@@ -149,11 +154,13 @@ INLINE void store(__global Complex* to, Points v, uint sub_fft_count) {
     FOR(m, RADIX_0) {
       if (m >= radix_of(stage)) continue;
       const size_t k = first + m * OUTPUT_STRIDE;
-      const Complex z = INVERSE ? conjugate(v[i][m]) : v[i][m];
+      if (TRUNCATES && k >= CHIRP_N) continue;
+      const Complex output = convolved(v[i][m], twiddles, k);
+      const Complex z = INVERSE ? conjugate(output) : output;
       if (WRITES_REAL_ROWS) {
         store_in_odd_row(to, row_of(sub_fft), k, z);
       } else {
-        to[((size_t)row_of(sub_fft) * N + k) * POINT_STRIDE + column_of(sub_fft)] = z;
+        to[((size_t)row_of(sub_fft) * POINTS_WRITTEN + k) * POINT_STRIDE + column_of(sub_fft)] = z;
       }
     }
   }
@@ -176,6 +183,6 @@ __kernel SUB_GROUP_SIZE GROUP_SIZE(GROUP, 1) void fft_step(__global Complex* to,
   if (WRITES_REAL_ROWS && PACKED) {
     unpack_and_store(to, v, scratch, twiddles, sub_fft_count);
   } else {
-    store(to, v, sub_fft_count);
+    store(to, v, twiddles, sub_fft_count);
   }
 }

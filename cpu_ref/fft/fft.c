@@ -1,4 +1,4 @@
-// A mixed-radix Stockham FFT with stages of radix 2, 3, 5 and 7, on several rows or columns at once, and
+// A mixed-radix Stockham FFT with stages of prime radix up to 13, on several rows or columns at once, and
 // Bluestein's algorithm for other lengths.
 
 #include "fft.h"
@@ -12,7 +12,7 @@
 #include "../extent.h"
 #include "../vectorized.h"
 
-enum { lanes = 4, largest_radix = 7 };
+enum { lanes = 4, largest_radix = 13 };
 typedef struct {
   double re[lanes];
   double im[lanes];

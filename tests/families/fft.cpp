@@ -25,7 +25,7 @@ std::vector<Case> cases_with(const Settings& settings) {
   return cases;
 }
 
-/// The lengths that the portable kernels take, found without the product's own test.
+/// The lengths whose prime factors are at most 7.
 std::vector<int64_t> smooth_lengths(int64_t longest) {
   std::vector<int64_t> lengths{1};
   for (const int64_t prime : {2, 3, 5, 7}) {
@@ -43,7 +43,7 @@ TEST_CASE("the C FFT agrees with FFTW at any length and in every kind") {
   const Sandbox sandbox;
   // FFTW's output is checked against the reference, and in fp64 the tolerance is about 1e-14 of its size.
   sandbox.expect(0, std::string("clgauge run fft -d cpu:0 --variant fftw -o r.json --set type=fp32,fp64 "
-                                "--set n=2,3,12,64,97,175,210") +
+                                "--set n=2,3,12,64,97,143,210") +
                         every_kind);
   CHECK(sandbox.results().results.size() == 112);
   require_all_ok(sandbox.results());
@@ -105,27 +105,48 @@ TEST_CASE("the portable FFT is right in every kind and with one step or several"
   }
 }
 
+TEST_CASE(
+    "the portable FFT agrees with NumPy at prime lengths within a bound that a lower precision misses") {
+  const Sandbox sandbox;
+  sandbox.expect(0,
+                 "clgauge run fft.1d --suite smoke -d opencl:0 --variant portable --set n=17,4099 --set "
+                 "direction=forward --set type=fp32,fp64 --dump dump");
+  sandbox.python("families/fft.py", "check_primes");
+}
+
+TEST_CASE("the portable FFT is right in every kind at lengths with a large prime factor") {
+  Workbench workbench(pocl_as_gpu(), {});
+  for (const Case& bench_case :
+       cases_with({{"fft.2d", {"n=17,34", "kind=r2c", "direction=forward,inverse", "timing=kernel"}},
+                   {"fft.1d", {"n=10007", "direction=inverse", "batch=2"}}})) {
+    require_ok(workbench, bench_case);
+  }
+}
+
 TEST_CASE("the portable FFT is right with every radix") {
   Workbench workbench(pocl_as_gpu(), {});
   std::set<std::string> radices;
-  for (const Case& bench_case : cases_of("fft.1d", {"n=15,140,180,378", "type=fp64"})) {
+  for (const Case& bench_case : cases_of("fft.1d", {"n=15,140,143,180,378", "type=fp64"})) {
     for (const KernelRecord& kernel : require_ok(workbench, bench_case).kernels) {
       for (const std::string& option : split(kernel.build_options, ' ')) {
         if (option.starts_with("-DRADIX_")) radices.insert(option.substr(option.find('=') + 1));
       }
     }
   }
-  for (const char* radix : {"3", "5", "6", "7", "9", "10", "12", "14", "15"}) {
+  for (const char* radix : {"3", "5", "6", "7", "9", "10", "11", "12", "13", "14", "15"}) {
     CHECK_MESSAGE(radices.contains(radix), std::string(radix));
   }
 }
 
 TEST_CASE("oclgrind finds nothing in real FFTs of odd and even lengths in one step or several") {
   // In groups this small, 30 takes one step, and 135 two. The last step of 270 has an odd number of sub-FFTs
-  // in a row, and that of 280 an even number. The plane's columns are transformed in place.
-  std::vector<Case> cases = cases_with({{"fft.1d", {"n=30,135,280", "kind=r2c", "direction=forward,inverse"}},
-                                        {"fft.1d", {"n=270", "kind=r2c", "direction=forward"}},
-                                        {"fft.2d", {"n=21", "direction=forward,inverse", "timing=kernel"}}});
+  // in a row, and that of 280 an even number. The plane's columns are transformed in place, and 67 is padded
+  // to two steps.
+  std::vector<Case> cases =
+      cases_with({{"fft.1d", {"n=30,135,280", "kind=r2c", "direction=forward,inverse"}},
+                  {"fft.1d", {"n=270", "kind=r2c", "direction=forward"}},
+                  {"fft.1d", {"n=67", "kind=r2c", "direction=forward,inverse", "batch=2"}},
+                  {"fft.2d", {"n=21", "direction=forward,inverse", "timing=kernel"}}});
   for (Case& bench_case : cases) {
     bench_case.params.insert({{"GROUP", 8}, {"LARGEST_GROUP", 8}, {"POINTS", 8}, {"NEIGHBOURS", 2}});
   }
@@ -157,7 +178,9 @@ TEST_CASE("a real FFT takes no more steps than a complex one and both take the f
 
 TEST_CASE("the default parameters of the FFT fit small work-groups and little local memory") {
   Case bench_case = cases_of("fft.1d", {"kind=r2c", "direction=forward", "type=fp64"}).at(0);
-  for (const int64_t n : smooth_lengths(20000)) {
+  std::vector<int64_t> lengths = smooth_lengths(20000);
+  lengths.insert(lengths.end(), {11, 13, 17, 143, 1001, 2197, 4099, 19997});
+  for (const int64_t n : lengths) {
     bench_case.params.at("n") = n;
     CHECK_NOTHROW_MESSAGE(describe(built_in(), {.bench_case = bench_case}, gpu("opencl", 16, 48, 4, true)),
                           n);
@@ -180,7 +203,9 @@ TEST_CASE("the portable FFT is right at seeded lengths of every kind" * doctest:
   for (int i = 0; i < 40; ++i) {
     const bool is_plane = i % 4 == 0;
     Workbench workbench(i % 3 == 0 ? pocl() : pocl_as_gpu(), {});
-    const auto n = one_of(smooth_lengths(is_plane ? 1000 : 100000));
+    const int64_t longest = is_plane ? 1000 : 100000;
+    const auto n = i % 5 < 2 ? 2 + static_cast<int64_t>(random.bits(draws++) % longest)
+                             : one_of(smooth_lengths(longest));
     require_ok(workbench, one_of(cases_of(is_plane ? "fft.2d" : "fft.1d",
                                           {"n=" + std::to_string(n), "kind=c2c,r2c",
                                            "direction=forward,inverse", "type=fp32,fp64"})));
@@ -201,8 +226,7 @@ TEST_CASE("a length that a variant cannot do is unsupported with the reason") {
   sandbox.expect(4,
                  "clgauge run fft.1d --suite smoke --set n=101 --variant portable,clfft,reference -o r.json");
   const auto results = sandbox.results().results;
-  CHECK(results.at(0).status == Status::unsupported);
-  CHECK_CONTAINS(results.at(0).message, "2, 3, 5 and 7");
+  CHECK(results.at(0).status == Status::ok);
   CHECK(results.at(1).status == Status::unsupported);
   CHECK_CONTAINS(results.at(1).message, "prime factors");
   CHECK(results.at(2).status == Status::ok);

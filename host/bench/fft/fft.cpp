@@ -35,12 +35,30 @@ void make_real_spectrum(T* to, FftProblem fft, Random random) {
   transform_on_host(to, signal.data(), fft);
 }
 
+/// In double precision, whatever the table's type.
+std::vector<double> chirp_and_filter(const FftChirp& chirp) {
+  const auto [first, n, padded] = chirp;
+  std::vector<double> table(2 * (n + padded));
+  std::vector<double> wrapped(2 * padded);
+  for (size_t k = 0; k < n; ++k) {
+    ref_unit_root(&table[2 * k], k * k, 2 * n);
+    for (const size_t at : {k, (padded - k) % padded}) {
+      wrapped[2 * at] = table[2 * k] / static_cast<double>(padded);
+      wrapped[2 * at + 1] = -table[2 * k + 1] / static_cast<double>(padded);
+    }
+  }
+  transform_on_host(&table[2 * n], wrapped.data(), {.n = padded, .rows = 1, .fp64 = true});
+  return table;
+}
+
 template <class T>
 Buffer<T> declare_twiddles(Run& run, const FftPlan& plan) {
   std::string key = fmt::format("roots of unity in {} bytes", sizeof(T));
   for (const FftTwiddles& some : plan.twiddles) key += fmt::format(" {}/{}", some.m, some.n);
-  const auto make = [twiddles = plan.twiddles, size = plan.table_size](T* table) {
+  for (const FftChirp& chirp : plan.chirps) key += fmt::format(" chirp {}", chirp.n);
+  const auto make = [twiddles = plan.twiddles, chirps = plan.chirps, size = plan.table_size](T* table) {
     std::fill_n(table, 2 * size, T{});
+    for (const FftChirp& chirp : chirps) std::ranges::copy(chirp_and_filter(chirp), table + 2 * chirp.first);
     for (const FftTwiddles& some : twiddles) {
       for (size_t k = 0; k < some.count; ++k) {
         std::array<double, 2> precise{};
@@ -132,13 +150,13 @@ const Registration planes{
              .standard = {"n=1024,4096", "n=2048 kind=r2c", "timing=total"},
              .full = {"n=256..8192*2 kind=c2c,r2c", "n=256..4096*2 type=fp64", "n=256..4096*2 timing=total",
                       "n=2048 kind=c2c,r2c direction=inverse", "n=1000,3000 kind=c2c,r2c"}})};
-const Registration rows{
-    fourier({.id = "fft.1d",
-             .summary = "A batch of Fourier transforms of n points",
-             .axes = {Axis::count("n", 4096, {2, 1 << 24}), Axis::count("batch", 4096, {1, 1 << 24})},
-             .smoke = {"n=128 batch=7 direction=inverse"},
-             .quick = {"n=1024 batch=256"},
-             .full = {"n=256..8192*2 kind=c2c,r2c", "n=1000,2205,6000 kind=c2c,r2c", "type=fp64"}})};
+const Registration rows{fourier(
+    {.id = "fft.1d",
+     .summary = "A batch of Fourier transforms of n points",
+     .axes = {Axis::count("n", 4096, {2, 1 << 24}), Axis::count("batch", 4096, {1, 1 << 24})},
+     .smoke = {"n=128 batch=7 direction=inverse"},
+     .quick = {"n=1024 batch=256"},
+     .full = {"n=256..8192*2 kind=c2c,r2c", "n=1000,1001,2205,4099,6000 kind=c2c,r2c", "type=fp64"}})};
 
 }  // namespace
 }  // namespace clgauge

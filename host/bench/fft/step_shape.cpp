@@ -16,8 +16,8 @@ using Radices = std::vector<size_t>;
 void add_factorings(std::vector<Radices>& all, const Radices& begun, size_t rest, size_t largest) {
   if (rest == 1) all.push_back(begun.empty() ? Radices{1} : begun);
   if (begun.size() == FftStepShape::most_stages) return;
-  for (const size_t radix : {16, 15, 14, 12, 10, 9, 8, 7, 6, 5, 4, 3, 2}) {
-    const bool is_prime = radix == 2 || radix == 3 || radix == 5 || radix == 7;
+  for (const size_t radix : {16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2}) {
+    const bool is_prime = radix == 2 || radix == 3 || radix == 5 || radix == 7 || radix == 11 || radix == 13;
     if (rest % radix != 0 || (radix > largest && !is_prime) || (!begun.empty() && radix > begun.back())) {
       continue;
     }

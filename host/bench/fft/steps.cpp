@@ -59,10 +59,17 @@ struct Transforms {
   size_t n;
   size_t rows = 1;
   size_t point_stride = 1;
-  size_t reals = 0;  ///< The length of the real rows that they stand for, if any.
+  size_t reals = 0;    ///< The length of the real rows that they stand for, if any.
+  size_t chirp_n = 0;  ///< The true length, if `n` is padded for Bluestein's algorithm.
 
   bool is_packed() const { return reals == 2 * n; }
 };
+
+/// A length for Bluestein's convolution: a power of two, or a small odd multiple of one.
+size_t padded_length(size_t n) {
+  return std::ranges::min(mapped(std::array<size_t, 4>{1, 3, 5, 7},
+                                 [&](size_t odd) { return odd * std::bit_ceil(divide_up(2 * n - 1, odd)); }));
+}
 
 using Shapes = std::vector<FftStepShape>;
 
@@ -72,9 +79,15 @@ class Planner {
   Planner(Run& run, const FftProblem& fft) : run_(&run), fft_(&fft), tuning_(declare_tuning(run, fft)) {}
 
   void add(const Transforms& transforms) {
-    size_t stride = 1;
-    for (const FftStepShape& shape : fewest_steps(transforms)) {
-      add_step(transforms, stride, shape);
+    const Shapes shapes = fewest_steps(transforms);
+    for (const size_t padded_fft :
+         transforms.chirp_n > 0 ? std::vector<size_t>{1, 2} : std::vector<size_t>{0}) {
+      for (size_t stride = 1; const FftStepShape& shape : shapes) {
+        add_step(transforms, padded_fft, stride, shape);
+        stride *= shape.length;
+      }
+    }
+    for (size_t stride = 1; const FftStepShape& shape : shapes) {
       for (const size_t radix : shape.radices) {
         // The stage loads the twiddle factors of those points of a butterfly whose number is a power of two.
         for (size_t m = 1; m < radix; m *= 2) {
@@ -85,6 +98,10 @@ class Planner {
       }
     }
     plan.table_size += transforms.n;
+    if (transforms.chirp_n > 0) {
+      plan.chirps.push_back({plan.table_size, transforms.chirp_n, transforms.n});
+      plan.table_size += transforms.chirp_n + transforms.n;
+    }
     if (!transforms.is_packed()) return;
     plan.twiddles.push_back({.first = plan.table_size, .count = transforms.n, .m = 1, .n = transforms.reals});
     plan.table_size += transforms.n;
@@ -142,7 +159,8 @@ class Planner {
     throw Unsupported("a work-group cannot hold FEWEST_NEIGHBOURS lines; lower that, or raise LARGEST_GROUP");
   }
 
-  void add_step(const Transforms& transforms, size_t stride, const FftStepShape& shape) {
+  /// `padded_fft` numbers the two of Bluestein's algorithm from 1.
+  void add_step(const Transforms& transforms, size_t padded_fft, size_t stride, const FftStepShape& shape) {
     run_->require_local(shape.local_words * fft_->number_bytes());
     const bool is_last = stride * shape.length == transforms.n;
     const bool paired = stride > 1 && unpacks(transforms, stride, shape.length);
@@ -157,6 +175,8 @@ class Planner {
                                           {"N", transforms.n},
                                           {"POINT_STRIDE", transforms.point_stride},
                                           {"REALS", transforms.reals},
+                                          {"CHIRP_N", transforms.chirp_n},
+                                          {"PADDED_FFT", padded_fft},
                                           {"STOCKHAM_STRIDE", stride},
                                           {"SUB_N", shape.length},
                                           {"SUB_FFTS", shape.sub_ffts},
@@ -177,12 +197,14 @@ class Planner {
     Defines defines{{"REAL", fft_->fp64 ? "double" : "float"}};
     for (const auto& [macro, number] : numbers) defines[macro] = std::to_string(number);
 
-    // Only a real transform's first and last steps can change the length of a row.
-    const size_t complex_numbers = 2 * transforms.rows * transforms.point_stride * transforms.n;
+    // Only the first and the last step of a real or a padded transform can change the length of a row.
+    const size_t lines = transforms.rows * transforms.point_stride;
+    const size_t complex_numbers = 2 * lines * transforms.n;
     const size_t real_row = fft_->inverse ? transforms.reals : 2 * fft_->bins();
-    const size_t numbers_written =
-        is_last && transforms.reals > 0 ? transforms.rows * real_row : complex_numbers;
-    const bool keeps_layout = transforms.reals == 0 || (stride > 1 && numbers_written == complex_numbers);
+    const size_t last_line = transforms.reals > 0 ? real_row : 2 * fft_->n;
+    const size_t numbers_written = is_last && padded_fft != 1 ? lines * last_line : complex_numbers;
+    const bool keeps_layout =
+        (transforms.reals == 0 && padded_fft == 0) || (stride > 1 && numbers_written == complex_numbers);
     plan.steps.push_back(
         {.kernel = &run_->kernel("fft/step.cl", "fft_step", with_narrow_sub_groups(defines, run_->device())),
          .grid = grid,
@@ -199,11 +221,12 @@ class Planner {
 }  // namespace
 
 FftPlan declare_steps(Run& run, const FftProblem& fft) {
-  Run::require(ref_fft_is_smooth(fft.n),
-               "the portable kernels do only lengths whose prime factors are 2, 3, 5 and 7");
+  const size_t chirp_n = ref_fft_is_smooth(fft.n) ? 0 : fft.n;
+  const size_t n = chirp_n > 0 ? padded_length(fft.n) : fft.n;
+  const bool packs = fft.real && fft.n % 2 == 0 && chirp_n == 0;
   const Transforms rows{
-      .n = fft.real && fft.n % 2 == 0 ? fft.n / 2 : fft.n, .rows = fft.rows, .reals = fft.real ? fft.n : 0};
-  const Transforms columns{.n = fft.n, .point_stride = fft.bins()};
+      .n = packs ? n / 2 : n, .rows = fft.rows, .reals = fft.real ? fft.n : 0, .chirp_n = chirp_n};
+  const Transforms columns{.n = n, .point_stride = fft.bins(), .chirp_n = chirp_n};
   Planner planner(run, fft);
   if (fft.two_dimensions && fft.to_real()) planner.add(columns);
   planner.add(rows);

@@ -25,9 +25,18 @@ struct FftTwiddles {
   size_t n;
 };
 
+/// Part of that table for Bluestein's algorithm: the `n` points of the chirp, and then the `padded` of the
+/// filter.
+struct FftChirp {
+  size_t first;
+  size_t n;
+  size_t padded;
+};
+
 struct FftPlan {
   std::vector<FftStep> steps;  ///< In order. The first does not work in place.
   std::vector<FftTwiddles> twiddles;
+  std::vector<FftChirp> chirps;
   size_t table_size = 0;  ///< In complex numbers.
 };
 
