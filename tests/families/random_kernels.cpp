@@ -34,7 +34,7 @@ struct Miscompilation {
   void plant(Sandbox& sandbox) const {
     sandbox.inject("miscompiles", fuzz::kernel_name);
     sandbox.environment["FAULT_TEXT"] =
-        arity == 0 ? fmt::format("#undef barrier\n#define barrier(x) if (!({})) _cl_barrier(x)", when)
+        arity == 0 ? fmt::format("#define barrier(x) if (!({})) barrier(x)", when)
                    : fmt::format(
                          "{0}#define RIGHT(x, y, z) _cl_{1}({2})\n#define WHEN ({3})\n#define WRONG ({4})\n"
                          "#undef {1}\n#define {1}(...) MISCOMPILED(__VA_ARGS__, 0, 0)",
