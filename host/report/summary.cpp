@@ -220,7 +220,7 @@ std::string failures_text(const Results& results, const Screen& screen) {
     auto log = split(result.log, '\n');
     log.resize(result.log.empty() ? 0 : std::min<size_t>(log.size(), 4));
     for (const auto& line : log) text += "  " + screen.paint(line, Tint::dim) + "\n";
-    if (result.finding) text += finding_text(*result.finding, screen);
+    if (const auto& finding = result.finding) text += finding_text(*finding, screen);
     text += "  " + printable(result.rerun) + "\n";
   }
   return text;

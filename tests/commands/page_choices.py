@@ -135,7 +135,8 @@ def check_history():
         nights = [row for row in saved_rows(page, figure) if not row["label"].startswith(("step", "fixed"))]
         assert [row["label"] for row in nights] == [""] * 16 + ["wrong"] * 5 + [""] * 3
         assert [row["value"] == "" for row in nights] == [row["label"] == "wrong" for row in nights]
-        colours = page.chart("cases-that-changed", "chart.getDatasetMeta(1).dataset.segments.map(s => s.style.borderColor)")
+        colours = page.chart("cases-that-changed",
+                             "chart.getDatasetMeta(1).dataset.segments.map(s => s.style.borderColor)")
         assert colours.count("transparent") == 1 and len(colours) == 3
         assert "30.0% slower" in page.visible("td")
         search(page, "c0ffee03")

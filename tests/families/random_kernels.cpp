@@ -237,9 +237,19 @@ TEST_CASE("the compiler suite catches 18 of 20 planted miscompilations" * doctes
   CHECK(caught >= 18);
 }
 
+TEST_CASE("a kernel that oclgrind cannot simulate is unsupported and not wrong") {
+  Sandbox sandbox;
+  sandbox.environment["OCL_ICD_VENDORS"] = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+  sandbox.shell(run_programs("113"));
+  const Result result = sandbox.results().results.at(0);
+  CHECK(result.status == Status::unsupported);
+  CHECK_CONTAINS(result.message, "Oclgrind: Unsupported");
+}
+
 TEST_CASE("oclgrind finds no race and no bad access in random kernels" * doctest::test_suite("slow")) {
   Sandbox sandbox;
-  wrap_worker(sandbox, "oclgrind --check-api --data-races --uniform-writes");
+  // It cannot run all that the optimiser makes of them.
+  wrap_worker(sandbox, "oclgrind --check-api --data-races --uniform-writes --build-options -cl-opt-disable");
   // Oclgrind gets some built-in functions wrong itself, so the verdicts are beside the point.
   sandbox.shell("bin/" + run_programs("1..100", "--timeout 10 -o r.json"));
   const Results results = sandbox.results();

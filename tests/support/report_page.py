@@ -87,7 +87,8 @@ class Page(Browser):
         """The values in the first chart of a section, by series, in the unit of their file."""
         pairs = self.chart(anchor, "chart.data.datasets.map(set => [set.label, set.data.map("
                                    "point => point[chart.config.type === 'bar' ? 'x' : 'y'])])")
-        size = self.first(section(anchor) + " figure", "figures.get(e).view.baselineName ? 1 : figures.get(e).spec.unitSize")
+        size = self.first(section(anchor) + " figure",
+                          "figures.get(e).view.baselineName ? 1 : figures.get(e).spec.unitSize")
         return {name: sorted(Approximate(value * size) for value in values) for name, values in pairs}
 
     def column(self, anchor, name, expression="+e.dataset.value"):

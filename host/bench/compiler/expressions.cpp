@@ -26,6 +26,17 @@ Node with_constant(const std::string& name, Node value, Wide operand) {
   return operation(name, type, {std::move(value), constant(type, operand)});
 }
 
+/// Applies an operation with a constant to the operand, at once if that is a constant itself.
+void guard(Node& operand, const std::string& with, Wide value) {
+  if (operand.kind != Kind::constant) {
+    operand = with_constant(with, operand, value);
+    return;
+  }
+  const std::array types{operand.type, operand.type};
+  for (uint64_t& lane : operand.values)
+    lane = apply(with, operand.type, types, {lane, bits_of(value, operand.type)});
+}
+
 /// The type that comparing values of this one gives.
 Type truth_of(Type type) { return type.width == 1 ? int_type : type.with_kind('i'); }
 
@@ -203,15 +214,6 @@ std::optional<Node> Expressions::arithmetic(const std::string& name, Type type, 
   // A scalar may stand beside a vector.
   const Type second = name != "?:" && dice_->percent(15) ? type.with_width(1) : type;
   Node b = dice_->percent(35) ? any_constant(second) : integer(second, inner);
-  const auto guard = [](Node& operand, const std::string& with, Wide value) {
-    if (operand.kind != Kind::constant) {
-      operand = with_constant(with, operand, value);
-      return;
-    }
-    const std::array types{operand.type, operand.type};
-    for (uint64_t& lane : operand.values)
-      lane = apply(with, operand.type, types, {lane, bits_of(value, operand.type)});
-  };
   if (name == "?:") {
     Node chooses =
         dice_->percent(50) ? condition(inner.scope, inner.is_uniform) : comparison("<", type, inner.deeper());
@@ -226,8 +228,9 @@ std::optional<Node> Expressions::arithmetic(const std::string& name, Type type, 
   } else if (name == "<<" || name == ">>") {
     if (type.is_promoted() || suits_cuda_ || dice_->percent(30)) guard(b, "&", bits - 1);
   } else if (type.is_signed() && (name == "+" || name == "-" || name == "*")) {
-    guard(a, ">>", name == "*" ? bits / 2 : 1);
-    guard(b, ">>", name == "*" ? bits / 2 : 1);
+    const Wide shift = name == "*" ? bits / 2 : 1;
+    guard(a, ">>", shift);
+    guard(b, ">>", shift);
   } else if (name == "*" && type.is_promoted() && bits == 16) {
     guard(b, ">>", 1);
   }

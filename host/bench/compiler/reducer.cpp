@@ -322,6 +322,18 @@ std::optional<std::string> nesting_of(Kind kind, const Node& node, const std::st
   return deepest;
 }
 
+bool is_built_in(const Node& operation) {
+  const bool is_cast = operation.name == "convert" && !operation.type.is_real();
+  return std::isalpha(operation.name.front()) != 0 && !is_cast && operation.name != "negate";
+}
+
+/// A conversion's rounding mode is seldom what matters.
+std::string operation_text(const Node& operation) {
+  const std::string type = kernel_type(operation.operands[operation.name == "?:" ? 1 : 0].type.lane);
+  if (!operation.name.starts_with("convert")) return operation.name + " on " + type;
+  return (operation.type.is_real() ? "a conversion to floating point" : operation.name) + " from " + type;
+}
+
 }  // namespace
 
 void reduce(Tree tree, const std::string& wrong_output, const StillFails& still_fails) {
@@ -334,16 +346,8 @@ std::string construct_of(const Tree& tree) {
   std::array<std::set<std::string>, 4> ranks;
   for (const Node* node : nodes_of(tree.body)) {
     if (node->kind == Kind::local_atomic || node->kind == Kind::global_atomic) ranks[0].insert(node->name);
-    if (node->kind == Kind::operation && node->name != "as") {
-      const bool rounds = node->name.starts_with("convert") && node->type.is_real();
-      const bool is_function =
-          std::isalpha(node->name.front()) != 0 && node->name != "convert" && node->name != "negate";
-      const std::string type = kernel_type(node->operands[node->name == "?:" ? 1 : 0].type.lane);
-      // The rounding mode is seldom what matters.
-      const std::string name = rounds ? "a conversion to floating point" : node->name;
-      ranks.at(rounds || is_function ? 0 : 2)
-          .insert(name + (node->name.starts_with("convert") ? " from " : " on ") + type);
-    }
+    if (node->kind == Kind::operation && node->name != "as")
+      ranks.at(is_built_in(*node) ? 0 : 2).insert(operation_text(*node));
     if (node->kind == Kind::structure) ranks[1].insert("a struct");
     if (node->kind == Kind::function) ranks[1].insert("a function");
     if (node->kind == Kind::loop) ranks[1].insert("a loop");

@@ -51,7 +51,9 @@ void condemn(Outcome& outcome, const std::string& printed, const std::vector<Ker
                                    line_of(sources, found[2], std::stoul(found[1]))));
     }
   }
-  outcome.status = Status::wrong;
+  // It gives up on some of what LLVM makes of a sound kernel.
+  const bool gave_up = heading != lines.begin() && std::prev(heading)->starts_with("OCLGRIND FATAL ERROR");
+  outcome.status = gave_up ? Status::unsupported : Status::wrong;
   outcome.message = "Oclgrind: " + std::regex_replace(*heading, std::regex(" address 0x[0-9a-f]+"), "") +
                     (places.empty() ? "" : ", in " + join(places, " and "));
   outcome.log = trimmed(printed);
