@@ -302,7 +302,7 @@ class OpenClDevice final : public Device {
   void open_out_of_order(QueueIndex queue_index) override {
     if (queue_index < queues_.size()) return;
     if ((device_.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0)
-      throw Unsupported("the device has no out-of-order queues");
+      throw Unsupported("the driver does not offer out-of-order queues on this device");
     add_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   }
 

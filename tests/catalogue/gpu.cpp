@@ -55,7 +55,8 @@ bool may_be_unsupported(const Result& result) {
   };
   return result.status == Status::unsupported &&
          (built_in().variant_of(result.bench_case)->from_library || mentions("fp16") || mentions("fp64") ||
-          mentions("images") || mentions("instruction"));
+          mentions("images") || mentions("instruction") || mentions("out-of-order") ||
+          mentions("only OpenCL"));
 }
 
 void run_registry_on(const std::string& backend) {

@@ -37,6 +37,12 @@ void guard(Node& operand, const std::string& with, Wide value) {
     lane = apply(with, operand.type, types, {lane, bits_of(value, operand.type)});
 }
 
+bool is_safe_divisor(const Node& node) {
+  return node.kind == Kind::constant && std::ranges::all_of(node.values, [&](uint64_t lane) {
+           return lane != 0 && integer_of(lane, node.type) != -1;
+         });
+}
+
 /// The type that comparing values of this one gives.
 Type truth_of(Type type) { return type.width == 1 ? int_type : type.with_kind('i'); }
 
@@ -220,8 +226,7 @@ std::optional<Node> Expressions::arithmetic(const std::string& name, Type type, 
     return operation(name, type, {chooses, a, b});
   }
   if (name == "/" || name == "%") {
-    const auto is_safe = [&](uint64_t lane) { return lane != 0 && integer_of(lane, type) != -1; };
-    if (b.kind != Kind::constant || !std::ranges::all_of(b.values, is_safe)) {
+    if (!is_safe_divisor(b)) {
       guard(b, "|", Wide{1} << dice_->below(type.bits() - 1));
       if (type.is_signed()) guard(a, "|", 1);
     }
