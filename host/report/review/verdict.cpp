@@ -71,6 +71,9 @@ void add_summaries(Section& section, Section& baselines, const RunSet& run_set) 
   const auto shown = std::span{devices}.first(std::min(devices.size(), most_overviews));
   std::vector<PhysicalDevice> cards;
   std::ranges::copy_if(shown, std::back_inserter(cards), std::not_fn(&PhysicalDevice::is_host_only));
+  // Beside a GPU, a CPU runtime is the host's.
+  const auto is_cpu = [](const PhysicalDevice& card) { return card.lead().device.is_cpu(); };
+  if (!std::ranges::all_of(cards, is_cpu)) std::erase_if(cards, is_cpu);
   section.add(side_by_side(cards, scores));
   for (const PhysicalDevice& device : shown)
     add_overviews(device.is_host_only() && !cards.empty() ? baselines : section, device, devices, scores);
