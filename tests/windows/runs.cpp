@@ -43,8 +43,10 @@ TEST_SUITE("windows") {
   TEST_CASE("on Windows smoke is right wherever it is on Linux and the two files compare and make a report") {
     const Wine wine;
     wine.register_driver("vendor.dll");
-    wine.expect(0, "clgauge run --suite smoke -o linux.json");
-    wine.expect(0, "mkdir 'мои итоги' && clgauge.exe run --suite smoke -o 'мои итоги\\окна.json'");
+    // Wine's OpenCL has no callbacks.
+    const std::string smoke = " run --suite smoke --exclude 'api.call call=callback' -o ";
+    wine.expect(0, "clgauge" + smoke + "linux.json");
+    wine.expect(0, "mkdir 'мои итоги' && clgauge.exe" + smoke + "'мои итоги\\окна.json'");
     wine.validate("мои итоги/окна.json");
     const Results on_linux = wine.results("linux.json");
     const Results on_windows = wine.results("мои итоги/окна.json");
