@@ -61,8 +61,8 @@ Exit codes: 0 no regression; 1 a regression; 2 bad arguments; 3 a case broke, or
 4 nothing to compare, or an incomplete run; 5 inconclusive, with --strict.)";
 
 constexpr const char* ab_examples = R"(Examples:
-  clgauge ab memory --a OCL_ICD_VENDORS=old.icd --b OCL_ICD_VENDORS=new.icd
-  clgauge ab -d cuda --a LD_LIBRARY_PATH=/opt/old --b LD_LIBRARY_PATH=/opt/new -o trial.json
+  clgauge ab memory.copy --a OCL_ICD_VENDORS=old.icd --b OCL_ICD_VENDORS=new.icd
+  clgauge ab fp32.fma --a LD_LIBRARY_PATH=/opt/old --b LD_LIBRARY_PATH=/opt/new -o trial.json
 
 A is the old side. With -o trial.json the results are trial.a.json and trial.b.json.
 The exit codes are those of compare.)";
@@ -418,7 +418,7 @@ Exit dispatch(int argc, char** argv) {
              "The time to search for one case (10)");
   add_optional(tune, "-o,--output", tune_options.run.output, "FILE", "The tuning file, for run --tuning");
   tune.get_option("--output")->required();
-  tune.footer("Example:\n  clgauge tune math.gemm -d opencl:0 -o tuning.json");
+  tune.footer("Example:\n  clgauge tune math.transpose -d opencl:0 -o tuning.json");
 
   CheckOptions check_options;
   CLI::App& check =

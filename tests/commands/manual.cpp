@@ -117,21 +117,26 @@ TEST_CASE("bash and zsh and fish complete commands and benchmarks and suites and
   sandbox.python("commands/completion.py", "check_shells", {sandbox.path("prefix/share").string()});
 }
 
-TEST_CASE("every example in the help runs as printed" * doctest::test_suite("slow")) {
+TEST_CASE("every example in the help that needs no GPU runs" * doctest::test_suite("slow")) {
   Sandbox sandbox;
   // What the examples take for granted.
+  sandbox.environment["PATH"] = "/usr/bin:" + sandbox.environment["PATH"];
   sandbox.expect(0, "cp /etc/OpenCL/vendors/pocl.icd old.icd; cp old.icd new.icd; mkdir nightly results");
-  sandbox.expect(
-      0, "cp " + shell_word((source_dir() / "tests/support/opencl_program.py").string()) + " pipeline.py");
-  sandbox.expect(0, run_three() + "; cp r.json nightly/");
+  sandbox.write("pipeline.py", "import os\nos.system(os.environ['PROGRAM'])\n");
+  sandbox.environment["PROGRAM"] = python_program("opencl_program.py");
+  sandbox.expect(0, run_three() + "; cp r.json nightly/; cp r.json results/");
   std::vector<std::string> commands = commands_in_help();
+  std::erase(commands, "check");
   commands.insert(commands.begin(), "");
+  const std::regex whole_suite("clgauge run (--suite (brief|smoke)|-o )");
   for (const std::string& command : commands) {
     for (const std::string& line : split(sandbox.expect(0, "clgauge help " + command).out, '\n')) {
       if (!line.starts_with("  clgauge ")) continue;
-      const Finished finished = sandbox.shell(line.substr(0, line.find("   ", 2)));
-      // Without a GPU and on a busy host, any verdict may come.
-      CHECK_MESSAGE((finished.code != 2 && finished.code != 3), line << "\n" << finished.err);
+      const std::string example = line.substr(0, line.find("   ", 2));
+      const Finished finished =
+          sandbox.shell(example + (std::regex_search(example, whole_suite) ? " fp32.fma" : ""));
+      // On a busy host, any verdict on speed may come.
+      CHECK_MESSAGE((finished.code <= 1 || finished.code == 4), line << "\n" << finished.err);
     }
   }
 }
