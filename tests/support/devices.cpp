@@ -63,6 +63,7 @@ std::vector<std::pair<Case, KernelSource>> kernels_for(const DeviceInfo& device,
   std::set<std::string> seen;
   for (const auto& suite : suites) {
     for (const Case& bench_case : own_cases(suite, device.backend, true)) {
+      if (built_in().of(bench_case).reduce) continue;  // A random kernel is not written to be fast.
       try {
         for (const KernelSource& source : describe(built_in(), {.bench_case = bench_case}, device).kernels) {
           if (seen.insert(source.key()).second) kernels.emplace_back(bench_case, source);
