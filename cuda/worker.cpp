@@ -82,6 +82,7 @@ DeviceInfo info_of(CUdevice device) {
       .fp64 = true,
       .fp16 = true,
       .fma = true,
+      .denormals = true,
       .watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0,
       .unified_memory = integrated};
 }

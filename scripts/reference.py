@@ -31,7 +31,8 @@ def reference_from(results: Json) -> Json:
 
 
 def category(result: Json) -> str:
-    return str(result["benchmark"]).split(".")[0]
+    """A whole language model has a score of its own."""
+    return "model" if result["benchmark"] == "ai.model" else str(result["benchmark"]).split(".")[0]
 
 
 def problem(result: Json) -> Json:

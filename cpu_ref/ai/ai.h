@@ -11,10 +11,20 @@ extern "C" {
 
 enum { ref_block_weights = 32, ref_head_size = 128, ref_gqa_group_size = 4 };
 
-/// y = W x. A weight is a half if `bits` is 16. Otherwise it is its bits, the lowest first, minus half their
-/// range, times the scale of its block. `columns` is a whole number of blocks.
-void ref_gemv(float* y, const void* weights, const uint16_t* scales, const uint16_t* x, size_t rows,
-              size_t columns, unsigned bits);
+/// A weight is a half if `bits` is 16. Otherwise it is its bits, the lowest first, minus half their range,
+/// times the scale of its block. `columns` is a whole number of blocks.
+typedef struct {
+  const void* weights;
+  const uint16_t* scales;
+  size_t rows;
+  size_t columns;
+  unsigned bits;
+} RefWeights;
+
+/// One row's weights.
+void ref_dequantise(double* to, RefWeights w, size_t row);
+/// y = W x.
+void ref_gemv(double* y, RefWeights w, const double* x);
 
 /// Rows are `stride` apart, and the output's padding is 0.
 void ref_softmax(uint16_t* y, const uint16_t* x, size_t rows, size_t columns, size_t stride);

@@ -23,6 +23,8 @@ const std::vector<Figure>& usual_figures() {
       {"GEMM fp32", "GEMM", "math.gemm", {{"type", "fp32"}}},
       {"matrix fp16", "matrix", "matrix.gemm", {{"type", "fp16"}}, "intrinsic"},
       {"matrix fp16", "matrix", "math.gemm", {{"type", "fp16"}}, ""},
+      {"8B model, q4", "8B", "ai.model", {{"model", "8b"}, {"weights", "q4"}}},
+      {"3B model, q4", "3B", "ai.model", {{"model", "3b"}, {"weights", "q4"}}},
       {"memory bandwidth", "memory", "memory.read", {{"stride", 1}, {"offset", 0}}},
       {"host to device", "h2d", "transfer.h2d", {{"host", "pinned"}}},
       {"device to host", "d2h", "transfer.d2h", {{"host", "pinned"}}}};

@@ -126,6 +126,7 @@ bool Row::operator<(const Row& other) const {
 }
 
 std::string Row::field() const {
+  if (bench_case.category() == "ai" && bench_case.params.contains("model")) return "model";
   return bench_case.has("type", "fp64") && bench_case.category() != "matrix" ? "fp64" : bench_case.category();
 }
 

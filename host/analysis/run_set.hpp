@@ -21,7 +21,8 @@ struct Row {
 
   /// `portable` comes before the other variants of its params.
   bool operator<(const Row& other) const;
-  /// Its category, or `fp64` if it is in double precision and not on the matrix units.
+  /// Its category; but `model` for a whole language model, and `fp64` if it is in double precision and not on
+  /// the matrix units.
   std::string field() const;
   /// Text that only equal rows share.
   std::string key() const;

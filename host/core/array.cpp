@@ -7,13 +7,14 @@
 
 namespace clgauge {
 
-Array::Array(ArraySpec spec, const DeviceInfo& device, Workbench* workbench)
+Array::Array(ArraySpec spec, const DeviceInfo& device, Workbench* workbench, const Array* repeated)
     : spec_(std::move(spec)),
       // A simulator checks every access, and would take a guard zone for a part of the array.
       guard_bytes_((is_output() || spec_.is_guarded) && !device.is_simulator
                        ? std::max<size_t>(4096, device.alignment_bytes)
                        : 0),
-      workbench_(workbench) {}
+      workbench_(workbench),
+      repeated_(repeated) {}
 
 size_t Array::allocated_bytes() const {
   return is_input() && guard_bytes_ == 0 ? spec_.bytes() : padded_bytes() + 2 * guard_bytes_;
@@ -54,8 +55,9 @@ void Array::place(size_t copies) {
     }
     copies_.push_back(with_guards(workbench_->allocate(allocated_bytes(), spec_.place)));
     if (!is_input() || guard_bytes_ > 0) poison();
-    if (is_input() && active_ > 0 && spec_.place == Place::device) {
-      workbench_->device().copy(0, *copies_.back().whole, *copies_.front().whole, allocated_bytes());
+    const Array* placed = active_ > 0 ? this : repeated_;
+    if (is_input() && placed != nullptr && spec_.place == Place::device) {
+      workbench_->device().copy(0, *copies_.back().whole, *placed->copies_.front().whole, allocated_bytes());
     } else if (is_input()) {
       workbench_->write(*copies_.back().whole, guard_bytes_, contents());
     }

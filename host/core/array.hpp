@@ -53,8 +53,9 @@ struct ArraySpec {
 /// One named array of a case. It takes no memory until it is used, so declaring a case costs nothing.
 class Array {
  public:
-  /// `workbench` is null where the case is only described.
-  Array(ArraySpec spec, const DeviceInfo& device, Workbench* workbench);
+  /// `workbench` is null where the case is only described. `repeated` is an earlier input with the same
+  /// contents, or null.
+  Array(ArraySpec spec, const DeviceInfo& device, Workbench* workbench, const Array* repeated);
 
   const ArraySpec& spec() const { return spec_; }
   bool is_input() const { return spec_.role == ArraySpec::Role::input; }
@@ -131,6 +132,7 @@ class Array {
   ArraySpec spec_;
   size_t guard_bytes_;
   Workbench* workbench_;
+  const Array* repeated_;
   std::map<size_t, std::shared_ptr<const os::Pages>> contents_;  ///< By set.
   size_t set_ = 0;
   std::vector<Copy> copies_;

@@ -36,6 +36,7 @@ constexpr Unit gigaops{"GOP/s", 1e9, true};
 constexpr Unit gigapixels{"Gpixel/s", 1e9, true};
 constexpr Unit gigahashes{"Ghash/s", 1e9, true};
 constexpr Unit gigasamples{"Gsample/s", 1e9, true};
+constexpr Unit tokens{"token/s", 1, true};
 constexpr Unit nanoseconds{"ns", 1e-9, false};
 constexpr Unit microseconds{"us", 1e-6, false};
 constexpr Unit milliseconds{"ms", 1e-3, false};
@@ -117,6 +118,9 @@ struct Benchmark {
   bool (*exists)(const Case&) = nullptr;
   /// A case of `quick` or `standard` in the form that suits a device. If it differs, the device gets both.
   Case (*native_case)(Case, const DeviceInfo&) = nullptr;
+  /// An axis whose choices go from the largest problem to the smallest. A device that is too small or too slow
+  /// for one gets the next, in place of a halved size.
+  std::string shrinks_by;
   Preset smoke = {""};
   Preset quick = {""};
   Preset standard = {""};

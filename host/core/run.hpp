@@ -89,6 +89,13 @@ class Run {
     return Buffer<T>{declare({name, ArraySpec::Role::input, scalar_of<T>, shape, place,
                               key + " " + std::to_string(declared_.job.seed), fill})};
   }
+  /// An input with memory of its own and the contents of another, which the host then holds only once.
+  template <class T>
+  Buffer<T> repeat(const std::string& name, const Buffer<T>& input) {
+    ArraySpec spec = input.array().spec();
+    spec.name = name;
+    return Buffer<T>{workspace_.add(std::move(spec), mode_->workbench(), &input.array())};
+  }
   /// A small input that is already made.
   template <class T>
   Buffer<T> table(const std::string& name, const std::vector<T>& values) {

@@ -24,7 +24,7 @@ void require_fits(const std::string& what, size_t needed, const std::string& lim
 
 }  // namespace
 
-Array& Workspace::add(ArraySpec spec, Workbench* workbench) {
+Array& Workspace::add(ArraySpec spec, Workbench* workbench, const Array* repeated) {
   if (spec.type == scalar_of<double>) device.require(Feature::fp64);
   if (spec.place == Place::image) device.require(Feature::images);
   // In doubles, because the product of the sides may not fit in an integer.
@@ -32,21 +32,19 @@ Array& Workspace::add(ArraySpec spec, Workbench* workbench) {
   if (std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies<double>{}) >= 0x1p50) {
     throw Unsupported("the buffer '" + spec.name + "' is larger than any memory");
   }
-  Array& added = arrays.emplace_back(std::move(spec), device, workbench);
+  Array& added = arrays.emplace_back(std::move(spec), device, workbench, repeated);
 
-  size_t in_device = 0;
-  size_t in_host = 0;  // Each array is there once, as an input's contents or an output's expected values.
-  for (const Array& array : arrays) {
-    const bool placed_on_device = array.spec().place == Place::device || array.spec().place == Place::image;
-    if (placed_on_device) in_device += array.allocated_bytes();
-    if (array.spec().is_restored()) in_device += array.spec().bytes();
-    in_host += array.allocated_bytes() * (placed_on_device && !device.unified_memory ? 1 : 2);
-  }
+  const bool is_on_device = added.spec().place == Place::device || added.spec().place == Place::image;
+  if (is_on_device) device_bytes += added.allocated_bytes();
+  if (added.spec().is_restored()) device_bytes += added.spec().bytes();
+  if (!is_on_device || device.unified_memory) host_bytes += added.allocated_bytes();
+  // An input's contents, or an output's expected values.
+  if (repeated == nullptr) host_bytes += added.allocated_bytes();
   require_fits(
       "the buffer '" + added.spec().name + (added.guard_bytes() > 0 ? "', with its guard zones," : "'"),
       added.allocated_bytes(), "the device's allocation limit", device.max_allocation_bytes);
-  require_fits("the case", in_device, "the device's memory", device.memory_bytes);
-  require_fits("checking the case", in_host,
+  require_fits("the case", device_bytes, "the device's memory", device.memory_bytes);
+  require_fits("checking the case", host_bytes,
                "the share of host memory that clgauge will take, within ulimit -v and a container's limit,",
                os::usable_memory_bytes() / 4 * 3);
   return added;

@@ -160,6 +160,7 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
       .int64 = !embedded || facts.has("cles_khr_int64") || facts.has("cl_khr_fp64") ||
                facts.optional<cl_uint>(CL_DEVICE_ADDRESS_BITS) == 64,
       .rounds_toward_zero = (fp32 & CL_FP_ROUND_TO_NEAREST) == 0 && (fp32 & CL_FP_ROUND_TO_ZERO) != 0,
+      .denormals = (fp32 & CL_FP_DENORM) != 0,
       .embedded_profile = embedded,
       // Only NVIDIA's driver says whether there is one.
       .watchdog = is_gpu && facts.from<cl_bool>("cl_nv_device_attribute_query",

@@ -52,6 +52,7 @@ struct DeviceInfo {
   bool int64 = true;
   /// Of single-precision arithmetic. Otherwise it rounds to the nearest number.
   bool rounds_toward_zero = false;
+  bool denormals = false;  ///< Single-precision arithmetic keeps them.
   bool embedded_profile = false;
   /// The system may reset the device if one command runs for long.
   bool watchdog = false;

@@ -41,6 +41,7 @@ void fields(const auto& io, MaybeConst<DeviceInfo> auto& device) {
   io.optional("fma", device.fma);
   io.optional("int64", device.int64);
   io.optional("rounds_toward_zero", device.rounds_toward_zero);
+  io.optional("denormals", device.denormals);
   io.optional("embedded_profile", device.embedded_profile);
   io.optional("watchdog", device.watchdog);
   io.optional("is_simulator", device.is_simulator);

@@ -136,7 +136,7 @@ void Campaign::replan() {
 std::optional<Case> Campaign::smaller_than(const Result& result) const {
   const std::string& suite = results_.run.suite;
   if (suite != "standard" && suite != "quick" && suite != "brief") return std::nullopt;
-  return halved(catalogue(), result.bench_case, parse_settings(results_.run.selection.settings));
+  return next_smaller(catalogue(), result.bench_case, parse_settings(results_.run.selection.settings));
 }
 
 bool Campaign::add_smaller_cases() {

@@ -1,3 +1,4 @@
+#include "base/containers.hpp"
 #include "base/text.hpp"
 #include "bench/matrix/operands.hpp"
 #include "cpu_ref/ai/ai.h"
@@ -80,8 +81,9 @@ TEST_CASE("the references of GEMV and softmax and RMS normalisation and dot prod
   const auto scales = saved_halves(sandbox, "scales", rows * stride / 32);
   const auto x = saved_halves(sandbox, "x", stride);
   for (const unsigned bits : {16, 8, 4}) {
-    std::vector<float> y(rows);
-    ref_gemv(y.data(), matrix.data(), scales.data(), x.data(), rows, stride, bits);
+    std::vector<double> y(rows);
+    const auto activations = mapped(x, [](uint16_t half) { return double{from_half(half)}; });
+    ref_gemv(y.data(), {matrix.data(), scales.data(), rows, stride, bits}, activations.data());
     save(sandbox, "y" + std::to_string(bits), y);
   }
   sandbox.python("families/matrix_and_ai.py", "check_gemv");

@@ -33,7 +33,7 @@ def check_gemv():
     q8 = raw[:480].reshape(5, 96) - 128
     q4 = np.stack([raw[:240] & 15, raw[:240] >> 4], 1).reshape(5, 96) - 8
     for name, weights in ("y16", matrix), ("y8", q8 * scales), ("y4", q4 * scales):
-        assert np.allclose(load(name, "f4", 5), weights @ x, rtol=2**-24, atol=1e-12), name
+        assert np.allclose(load(name, "f8", 5), weights @ x, rtol=0, atol=1e-12), name
 
 
 def check_softmax_and_rmsnorm():

@@ -89,6 +89,7 @@ DeviceInfo gpu(const std::string& backend, size_t simd_width, size_t max_group_s
           .fp64 = fp64,
           .fp16 = true,
           .fma = true,
+          .denormals = true,
           .images = backend == "opencl"};
 }
 

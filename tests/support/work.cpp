@@ -89,6 +89,7 @@ const std::map<std::string, Figure>& figures() {
          return p.elements("y") * (std::ceil(each * p.axis("columns")) + 2 * scales + 4) +
                 2 * p.axis("columns");
        }},
+      {"ai.model", one},
       {"ai.rmsnorm", [](P p) { return (2 * p.axis("rows") + 1) * p.axis("columns") * 2; }},
       {"ai.softmax", [](P p) { return 2 * p.axis("rows") * p.axis("columns") * 2; }},
       {"api.call",

@@ -1,9 +1,8 @@
 // Attention with grouped queries (GQA): FlashAttention for prefill, and Flash-Decoding for decode.
 
 #include "bench/ai/halves.hpp"
+#include "bench/ai/split_kv.hpp"
 #include "bench/matrix/tiling.hpp"
-#include "bench/parameters.hpp"
-#include "bench/register_file.hpp"
 #include "cpu_ref/ai/ai.h"
 
 namespace clgauge {
@@ -71,43 +70,18 @@ void measure_prefill(Run& run, const Attention& its) {
 }
 
 void measure_decode(Run& run, const Attention& its) {
-  const DeviceInfo& device = run.device();
-  constexpr size_t team = ref_head_size / 8;
-  constexpr size_t lanes_bytes = ref_gqa_group_size * sizeof(float);
-  const size_t group = run.group_size(device.is_cpu() || device.local_memory_bytes < 16 << 10 ? team : 128);
-  const size_t unroll = run.parameter("UNROLL", has_large_register_file(device) ? 4 : 1);
+  const size_t group = run.group_size(split_kv_group(run.device()));
+  const SplitKv plan = SplitKv::declare(run, group, its.heads / ref_gqa_group_size, its.tokens, 0);
   run.alternatives({"GROUP", "UNROLL"}, run.device().is_cpu()
                                             ? Run::Rows{{16, 8}, {32, 4}}
                                             : Run::Rows{{128, 4}, {256, 2}, {64, 8}, {64, 1}});
-  Run::require(group % team == 0, "GROUP must be a multiple of 16");
-  require_at_most("UNROLL", unroll, team);
-  require_private_memory("GROUP and UNROLL", group * (64 + 16 * unroll) * lanes_bytes);
-  const size_t tile = group / team * unroll;
-  run.require_local(tile * (team + 2) * lanes_bytes);
-
-  // As many splits of the KV cache as give each compute unit GROUPS groups, but no more than are quickly
-  // merged. A team adds its tokens in one chain, and beyond this length a right device could miss the
-  // tolerance.
-  constexpr size_t longest_chain = 1024;
-  const size_t kv_heads = its.heads / ref_gqa_group_size;
-  const size_t splits_to_fill =
-      std::min<size_t>(device.compute_units * run.parameter("GROUPS", 8) / kv_heads, 256);
-  const size_t tiles = std::min(divide_up(divide_up(its.tokens, tile), std::max<size_t>(splits_to_fill, 1)),
-                                longest_chain / unroll);
-  const auto split_tokens = static_cast<uint32_t>(tiles * tile);
-  const auto splits = static_cast<uint32_t>(divide_up(its.tokens, split_tokens));
-  const auto partials =
-      run.scratch<float>("parts", {kv_heads * splits, ref_head_size + 2, ref_gqa_group_size});
-
-  const auto& attend = run.kernel("ai/decode.cl", "attend", with_narrow_sub_groups({}, device));
-  const auto& merge = run.kernel("ai/decode.cl", "merge", with_narrow_sub_groups({}, device));
+  const auto& attend = run.kernel("ai/decode.cl", "attend", plan.defines);
+  const auto& merge = run.kernel("ai/decode.cl", "merge", plan.defines);
   run.defeat_caches();
   run.bounded_by(Peak::memory);
   run.measure(Work{2 * (its.q.size() + its.k.size() + its.v.size() + its.out.size())}, [&](Queue& q) {
-    q.launch(attend, {{splits * group, kv_heads}, {group, 1}}, partials, its.q, its.k, its.v, its.tokens,
-             split_tokens);
-    q.launch(merge, {its.out.size(), group}, its.out, partials, static_cast<uint32_t>(its.out.size()),
-             splits);
+    q.launch(attend, plan.attend_grid, plan.partials, its.q, its.k, its.v, its.tokens, plan.split_tokens);
+    q.launch(merge, plan.merge_grid, its.out, plan.partials, plan.splits);
   });
 }
 

@@ -25,18 +25,25 @@ bool is_too_large(const Catalogue& catalogue, const Case& bench_case, const Devi
 
 std::optional<Case> shrunk(const Catalogue& catalogue, const Case& bench_case, const DeviceInfo& device,
                            const Settings& settings) {
-  auto smaller = halved(catalogue, bench_case, settings);
+  auto smaller = next_smaller(catalogue, bench_case, settings);
   while (smaller && is_too_large(catalogue, *smaller, device))
-    smaller = halved(catalogue, *smaller, settings);
+    smaller = next_smaller(catalogue, *smaller, settings);
   return smaller && !obstacle_to(catalogue, *smaller, device) ? smaller : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Case> halved(const Catalogue& catalogue, Case bench_case, const Settings& settings) {
+std::optional<Case> next_smaller(const Catalogue& catalogue, Case bench_case, const Settings& settings) {
   const Benchmark& benchmark = catalogue.of(bench_case);
   if (benchmark.axes.empty() || benchmark.is_users() || bench_case.params.contains(input_param))
     return std::nullopt;
+  if (!benchmark.shrinks_by.empty()) {
+    const auto& choices = std::ranges::find(benchmark.axes, benchmark.shrinks_by, &Axis::name)->choices;
+    Value& choice = bench_case.params.at(benchmark.shrinks_by);
+    if (settings.contains(benchmark.shrinks_by) || choice == choices.back()) return std::nullopt;
+    choice = *std::next(std::ranges::find(choices, choice));
+    return bench_case;
+  }
   const auto size_on = [&](const Axis& axis) {
     return axis.range ? std::get<int64_t>(bench_case.params.at(axis.name)) : 0;
   };
