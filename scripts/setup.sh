@@ -126,6 +126,10 @@ install_test_packages() {
 install_slow_test_packages() {
   install_packages dpkg-dev clpeak
   unpack_package prometheus # For promtool. Installing it would start a server.
+  if [[ ! -d $build/tools/llama.cpp ]] && command -v micromamba >/dev/null; then
+    say "Unpacking llama.cpp into $build/tools/llama.cpp"
+    micromamba create -y -q -p "$build/tools/llama.cpp" --override-channels -c conda-forge 'llama.cpp=*=cpu*' gguf >&2
+  fi
   if [[ $(uname -m) == x86_64 ]]; then
     install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     install_packages libclang-common-19-dev # That Mesa looks for clang's OpenCL headers at a fixed path.

@@ -97,7 +97,9 @@ INLINE void reduce_rows(LOCAL RowSums* space, const float* acc, uint count) {
   FOR(r, ROWS + 1)
     if (r < count) space->sums[r][item] = acc[r];
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = item; i < count * PARTIALS; i += GROUP) {
+  FOR(pass, ((ROWS + 1) * PARTIALS + GROUP - 1) / GROUP) {
+    const uint i = pass * GROUP + item;
+    if (i >= count * PARTIALS) break;
     float sum = 0;
     FOR(j, (GROUP + PARTIALS - 1) / PARTIALS) {
       const uint from = j * PARTIALS + i % PARTIALS;

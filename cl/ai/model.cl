@@ -41,7 +41,12 @@ INLINE float2 project_normalised(const __global uint4* restrict w, const __globa
   float acc[ROWS + 1];
   multiply_rows(acc, w, scales, gained, rows, hidden / VECTOR_WEIGHTS);
   float4 squares = 0;
-  for (uint i = get_local_id(0); i < hidden / 4; i += GROUP) squares += residual[i] * residual[i];
+#pragma unroll 1
+  for (uint first = get_local_id(0); first < hidden / 4; first += 8 * GROUP) {
+    float4 loaded[8];
+    FOR(u, 8) loaded[u] = first + u * GROUP < hidden / 4 ? residual[first + u * GROUP] : SPLAT(float4, 0);
+    FOR(u, 8) squares += loaded[u] * loaded[u];
+  }
   acc[ROWS] = squares.x + squares.y + squares.z + squares.w;
   reduce_rows(space, acc, ROWS + 1);
 

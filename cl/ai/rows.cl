@@ -19,7 +19,7 @@
 #include "shared/half.h"
 
 // A reduction over a team has two levels, with this many partial results in between.
-#define PARTIALS (TEAM < 8 ? TEAM : TEAM <= 128 ? 8 : 16)
+#define PARTIALS (TEAM < 8 ? TEAM : TEAM <= 128 ? 8 : TEAM <= 512 ? 16 : 32)
 #define SCRATCH_SIZE (GROUP + GROUP / TEAM * PARTIALS)
 
 // For softmax, a sum of exponentials that is relative to `max`. For RMSNorm, a sum of squares.
@@ -39,7 +39,7 @@ INLINE float team_reduce(float value, bool is_max, LOCAL float* scratch) {
   barrier(CLK_LOCAL_MEM_FENCE);
   if (member < PARTIALS) {
     FOR(i, (TEAM - 1) / PARTIALS) {
-      if (member + (i + 1) * PARTIALS < TEAM)
+      if (TEAM % PARTIALS == 0 || member + (i + 1) * PARTIALS < TEAM)
         value = combined(value, scratch[item + (i + 1) * PARTIALS], is_max);
     }
     partials[member] = value;

@@ -162,7 +162,9 @@ std::vector<Value> Axis::parse(std::string_view list) const {
   for (const auto& raw : split(list, ',')) {
     const std::string item = trimmed(raw);
     const size_t dots = item.find("..");
-    const Value single = is_macro ? spelt_exactly(item) : parse_number(item).value_or(item);
+    // The choice `3b` is not three bytes.
+    const bool is_word = std::ranges::count(choices, Value{item}) > 0;
+    const Value single = is_word ? item : is_macro ? spelt_exactly(item) : parse_number(item).value_or(item);
     const std::vector<Value> some =
         dots == std::string::npos ? std::vector{single} : parse_series(item, dots);
     for (const auto& value : some) {

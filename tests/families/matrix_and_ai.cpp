@@ -4,16 +4,11 @@
 #include "cpu_ref/ai/ai.h"
 #include "cpu_ref/arithmetic/dot.h"
 #include "cpu_ref/half.h"
+#include "families/support.hpp"
 #include "support/devices.hpp"
-#include "support/sandbox.hpp"
 
 namespace clgauge::test {
 namespace {
-
-template <class T>
-void save(const Sandbox& sandbox, const std::string& name, const std::vector<T>& values) {
-  sandbox.write(name, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
-}
 
 std::vector<uint16_t> saved_halves(const Sandbox& sandbox, const std::string& name, size_t count,
                                    Uniform range = {}) {
@@ -21,18 +16,6 @@ std::vector<uint16_t> saved_halves(const Sandbox& sandbox, const std::string& na
   fill_random(std::as_writable_bytes(std::span{bits}), scalar_of<Fp16>, range, {stable_hash(name)});
   save(sandbox, name, bits);
   return bits;
-}
-
-void require_caught(const std::string& selection, const std::string& file, const std::string& right,
-                    const std::string& faulty) {
-  INFO(file << ": " << faulty);
-  const Sandbox sandbox;
-  sandbox.edit_kernel(file, right, faulty);
-  sandbox.expect(
-      3,
-      "clgauge run -d opencl:0 --suite smoke --variant portable --kernel-dir kernels -o r.json " + selection);
-  for (const Result& result : sandbox.results().results)
-    CHECK_MESSAGE(result.status == Status::wrong, label(result.bench_case));
 }
 
 }  // namespace
@@ -133,17 +116,17 @@ TEST_CASE("the matrix product's check fails for operands that lose their last bi
 }
 
 TEST_CASE("the checks of the language model's kernels fail for a skipped tile or step") {
-  require_caught("ai.gemv --set columns=8192", "ai/gemv.cl", "acc[r] += scale",
-                 "if (vector != 9) acc[r] += scale");
-  require_caught("ai.softmax --set columns=8192", "ai/rows.cl",
-                 "FOR(i, 8 * UNROLL) item_sum +=", "FOR(i, 8 * UNROLL) if (first != 1 || i > 7) item_sum +=");
-  require_caught("ai.rmsnorm --set columns=8192", "ai/rows.cl", "FOR(i, 8 * UNROLL) chunk_squares +=",
-                 "FOR(i, 8 * UNROLL) if (first != 1 || i > 7) chunk_squares +=");
+  require_caught("ai.gemv --set columns=8192", "ai/gemv.h", "acc[r] += scale", "if (vector != 9) acc[r] += scale");
+  for (const std::string benchmark : {"ai.softmax", "ai.rmsnorm"}) {
+    require_caught(benchmark + " --set columns=8192 --set SPLITS=1,3", "ai/rows.cl",
+                   "    own = with_step(own, loaded);",
+                   "    if (step != 1 || get_local_id(0) != 1 || get_group_id(1) != 0) own = with_step(own, loaded);");
+  }
   const std::string prefill = "ai.attention --set phase=prefill --set batch=1 --set tokens=300";
   require_caught(prefill, "ai/prefill.h",
                  "const bool is_visible =", "const bool is_visible = first_key != 9 * TILE_N &&");
   require_caught(prefill, "ai/prefill.h", "uint head_tile = 0;", "uint head_tile = 1;");
-  require_caught("ai.attention --set phase=decode --set batch=1 --set tokens=32768", "ai/decode.cl",
+  require_caught("ai.attention --set phase=decode --set batch=1 --set tokens=32768", "ai/decode.h",
                  "first + item < end ?", "first + item < end && (first + item) / 32 != 9 ?");
 }
 

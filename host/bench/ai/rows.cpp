@@ -41,7 +41,7 @@ void measure_rows(Run& run, const Rows& rows, bool is_softmax, const Buffer<Fp16
   const size_t splits = declare_splits(run, rows);
   const size_t vectors = divide_up(rows.stride / 8, splits);
   // A team that holds all of its row in registers reads it only once.
-  const size_t most_unrolled = !has_large_register_file(device) ? 2 : vectors > 4096 ? 8 : 4;
+  const size_t most_unrolled = has_large_register_file(device) ? 4 : 2;
   const size_t wanted_team = std::max<size_t>(std::bit_ceil(divide_up(vectors, most_unrolled)), 4);
   const size_t group = run.group_size(device.is_cpu() ? 16 : std::clamp<size_t>(wanted_team, 128, 1024));
   const size_t team = group % wanted_team == 0 && splits <= wanted_team ? wanted_team : group;
@@ -55,7 +55,7 @@ void measure_rows(Run& run, const Rows& rows, bool is_softmax, const Buffer<Fp16
   Run::require(steps <= 256,
                "GROUP x UNROLL is too small for these columns: rounding errors would exceed the tolerance");
   require_private_memory("GROUP and UNROLL", group * unroll * 64);
-  run.require_local((group + group / team * std::min<size_t>(team, 16)) * sizeof(float));
+  run.require_local((group + group / team * std::min<size_t>(team, 32)) * sizeof(float));
 
   const auto of_splits = run.scratch<float>("statistics", splits > 1 ? rows.count * splits * 2 : 2);
   const Defines defines{{"SOFTMAX", is_softmax ? "1" : "0"}, {"TEAM", std::to_string(team)}};
