@@ -6,5 +6,6 @@ typedef float4 Activations;
 
 INLINE uint activation_index(uint column, uint columns) {
   const uint vector_weights = 128 / BITS;
-  return (column % vector_weights / 4 * (columns / vector_weights) + column / vector_weights) * 4 + column % 4;
+  return (column % vector_weights / 4 * (columns / vector_weights) + column / vector_weights) * 4 +
+         column % 4;
 }

@@ -25,7 +25,7 @@
 #define DOTS_SIZE (TILE * (HEAD_VECTORS + 1))
 
 typedef struct {
-  float4 dots[DOTS_SIZE > GIVEN * GROUP ? DOTS_SIZE : GIVEN * GROUP];
+  float4 dots[DOTS_SIZE > GIVEN* GROUP ? DOTS_SIZE : GIVEN* GROUP];
   float4 scores[TILE];
 } AttendSpace;
 

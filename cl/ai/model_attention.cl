@@ -22,8 +22,8 @@ __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
   __local AttendSpace space;
   const size_t kv_head = get_group_id(1);
   const size_t kv_heads = get_num_groups(1);
-  const __global float* q = (const __global float*)queries + kv_head * QUERY_HEADS * HEAD_SIZE +
-                            get_local_id(0) % HEAD_VECTORS * 8;
+  const __global float* q =
+      (const __global float*)queries + kv_head * QUERY_HEADS * HEAD_SIZE + get_local_id(0) % HEAD_VECTORS * 8;
   float4 query[8];
   FOR(d, 8) {
     query[d].x = query_at(q, 0, d);

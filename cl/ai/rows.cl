@@ -1,7 +1,7 @@
-// Softmax or RMSNorm of rows of halves. A team of work-items takes a row in steps, and gathers its statistics.
-// Then it writes the results from the last step backward: that step is still in registers, and the one before
-// is the likeliest to be in a cache. The online softmax (Milakov and Gimelshein, 2018) finds the row maximum
-// and the row sum in the same pass.
+// Softmax or RMSNorm of rows of halves. A team of work-items takes a row in steps, and gathers its
+// statistics. Then it writes the results from the last step backward: that step is still in registers, and
+// the one before is the likeliest to be in a cache. The online softmax (Milakov and Gimelshein, 2018) finds
+// the row maximum and the row sum in the same pass.
 //
 // Rows that are too few to fill the device are split among several teams. `gather` then stores each split's
 // statistics in a launch of its own.

@@ -23,8 +23,8 @@ static void rotate(double* heads, size_t count, const RefModel* model) {
   }
 }
 
-/// Adds a token's weighted value to `acc`, and returns its weight. Scores are far below 700, so no row maximum
-/// is subtracted.
+/// Adds a token's weighted value to `acc`, and returns its weight. Scores are far below 700, so no row
+/// maximum is subtracted.
 static double attend_to(double* acc, const double* query, const uint16_t* key, const uint16_t* value) {
   double dot = 0;
 #pragma omp simd reduction(+ : dot)

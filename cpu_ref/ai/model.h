@@ -31,8 +31,8 @@ typedef struct {
   size_t tokens;  ///< In the cache, and so the new token's position.
 } RefModel;
 
-/// `appended` gets the new token's keys and then its values, for each layer. They are rounded to halves before
-/// they are used, as the cache's were.
+/// `appended` gets the new token's keys and then its values, for each layer. They are rounded to halves
+/// before they are used, as the cache's were.
 void ref_decode_token(double* logits, uint16_t* appended, const RefModel* model, size_t token);
 
 /// The angle by which the dimensions 2 * `pair` and the next of a head are rotated.

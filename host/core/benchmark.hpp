@@ -118,8 +118,8 @@ struct Benchmark {
   bool (*exists)(const Case&) = nullptr;
   /// A case of `quick` or `standard` in the form that suits a device. If it differs, the device gets both.
   Case (*native_case)(Case, const DeviceInfo&) = nullptr;
-  /// An axis whose choices go from the largest problem to the smallest. A device that is too small or too slow
-  /// for one gets the next, in place of a halved size.
+  /// An axis whose choices go from the largest problem to the smallest. A device that is too small or too
+  /// slow for one gets the next, in place of a halved size.
   std::string shrinks_by;
   Preset smoke = {""};
   Preset quick = {""};

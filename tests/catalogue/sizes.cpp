@@ -132,7 +132,8 @@ TEST_CASE("every case of the standard suite but the language models fits in 2 Gi
   device.architecture = "sm_90";
   for (const Case& bench_case : own_cases("standard", "opencl", true)) {
     INFO(label(bench_case));
-    if (bench_case.benchmark != "ai.model") CHECK_NOTHROW(describe(built_in(), {.bench_case = bench_case}, device));
+    if (bench_case.benchmark != "ai.model")
+      CHECK_NOTHROW(describe(built_in(), {.bench_case = bench_case}, device));
   }
 }
 

@@ -134,15 +134,28 @@ TEST_CASE("every layer of a model has memory of its own within a consumer card's
   card.memory_bytes = size_t{6} << 30;
   card.max_allocation_bytes = size_t{512} << 20;
   // Llama 3's published counts of parameters, less the norms' gains and the 8B's separate embedding.
-  for (const auto& [model, parameters, layers] : {std::tuple{"8b", 8030261248 - 65 * 4096 - 128256 * 4096, 32},
-                                                  {"3b", 3212749824 - 57 * 3072, 28}}) {
+  for (const auto& [model, parameters, layers] :
+       {std::tuple{"8b", 8030261248 - 65 * 4096 - 128256 * 4096, 32}, {"3b", 3212749824 - 57 * 3072, 28}}) {
     int64_t bytes = 0;
-    for (const ArraySpec& array : describe(built_in(), {.bench_case = model_case(model, "q4", 1024)}, card).arrays) {
+    for (const ArraySpec& array :
+         describe(built_in(), {.bench_case = model_case(model, "q4", 1024)}, card).arrays) {
       if (array.name.starts_with("layer") || array.name.starts_with("embedding"))
         bytes += static_cast<int64_t>(array.bytes());
     }
     CHECK(bytes == parameters / 32 * 18 + int64_t{layers} * 1024 * 2 * 8 * 128 * 2);
   }
+}
+
+TEST_CASE("a model's limit is the memory's bandwidth over the bytes of its weights and its cache") {
+  DeviceInfo card = pocl().info();
+  card.memory_gb_per_second = 500;
+  card.cache_bytes = 1 << 20;
+  PoclAs device(card);
+  Workbench workbench(device, {});
+  constexpr double weights = 250 * 96 + 3 * 96 * (1280 + 768 + 3 * 160);
+  constexpr double cache = 3.0 * 2 * 2 * 131072 * 128;
+  CHECK(require_ok(workbench, model_case("tiny", "q8", 131072)).limit.value_or(0) ==
+        doctest::Approx(500e9 / (weights * 34 / 32 + cache * 2)).epsilon(1e-9));
 }
 
 TEST_CASE("a card that is too small for a model gets the next smaller one with the same context") {
@@ -155,7 +168,8 @@ TEST_CASE("a card that is too small for a model gets the next smaller one with t
   CHECK(with_fitted_cases(built_in(), {large}, card, "standard", parse_settings({"model=8b"})).size() == 1);
 }
 
-TEST_CASE("the language model's kernels are right with a GPU's parameters at the shapes that take other paths") {
+TEST_CASE(
+    "the language model's kernels are right with a GPU's parameters at the shapes that take other paths") {
   Workbench workbench(pocl_as_gpu(), {});
   const std::vector<std::pair<std::string, std::vector<std::string>>> shapes{
       {"ai.model", {"tokens=1,700"}},

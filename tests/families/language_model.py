@@ -121,5 +121,4 @@ def check_llama_cpp(kind):
         return np.sqrt(np.mean((theirs.ravel() - np.fromfile("logits"))**2))
 
     errors = rms_error(ROPE_BASE), rms_error(10000.0)
-    print(errors)
     assert errors[0] < (2**-8 if kind == "fp16" else 2**-5) < errors[1], errors

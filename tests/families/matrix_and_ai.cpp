@@ -116,11 +116,12 @@ TEST_CASE("the matrix product's check fails for operands that lose their last bi
 }
 
 TEST_CASE("the checks of the language model's kernels fail for a skipped tile or step") {
-  require_caught("ai.gemv --set columns=8192", "ai/gemv.h", "acc[r] += scale", "if (vector != 9) acc[r] += scale");
+  require_caught("ai.gemv --set columns=8192", "ai/gemv.h", "acc[r] += scale",
+                 "if (vector != 9) acc[r] += scale");
   for (const std::string benchmark : {"ai.softmax", "ai.rmsnorm"}) {
-    require_caught(benchmark + " --set columns=8192 --set SPLITS=1,3", "ai/rows.cl",
-                   "    own = with_step(own, loaded);",
-                   "    if (step != 1 || get_local_id(0) != 1 || get_group_id(1) != 0) own = with_step(own, loaded);");
+    require_caught(
+        benchmark + " --set columns=8192 --set SPLITS=1,3", "ai/rows.cl", "    own = with_step(own, loaded);",
+        "    if (step != 1 || get_local_id(0) != 1 || get_group_id(1) != 0) own = with_step(own, loaded);");
   }
   const std::string prefill = "ai.attention --set phase=prefill --set batch=1 --set tokens=300";
   require_caught(prefill, "ai/prefill.h",

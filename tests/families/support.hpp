@@ -11,7 +11,7 @@ void save(const Sandbox& sandbox, const std::string& name, const std::vector<T>&
 
 /// With `faulty` in place of `right` in a kernel file, every selected case must be wrong.
 inline void require_caught(const std::string& selection, const std::string& file, const std::string& right,
-                    const std::string& faulty) {
+                           const std::string& faulty) {
   INFO(file << ": " << faulty);
   const Sandbox sandbox;
   sandbox.edit_kernel(file, right, faulty);

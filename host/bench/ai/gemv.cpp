@@ -24,8 +24,9 @@ void gemv(Run& run) {
 
   const bool is_cpu = run.device().is_cpu();
   const GemvPlan plan(run, run.group_size(std::min(std::bit_ceil(w.vectors()), is_cpu ? 8U : 128U)));
-  run.alternatives({"GROUP", "ROWS"}, is_cpu ? Run::Rows{{4, 8}, {8, 16}}
-                                             : Run::Rows{{128, 16 / bits}, {64, 32 / bits}, {256, 2}, {32, 4}});
+  run.alternatives({"GROUP", "ROWS"}, is_cpu
+                                          ? Run::Rows{{4, 8}, {8, 16}}
+                                          : Run::Rows{{128, 16 / bits}, {64, 32 / bits}, {256, 2}, {32, 4}});
   if (is_scaled) run.alternatives({"DEQUANT"}, {{1}});
   const auto& kernel = run.kernel("ai/gemv.cl", "gemv", plan.defines);
 

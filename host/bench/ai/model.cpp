@@ -28,9 +28,15 @@ struct ModelShape {
 
 ModelShape model_shape(const std::string& name) {
   if (name == "8b")
-    return {.layers = 32, .hidden = 4096, .heads = 32, .kv_heads = 8, .feed_forward = 14336, .vocabulary = 128256};
+    return {.layers = 32,
+            .hidden = 4096,
+            .heads = 32,
+            .kv_heads = 8,
+            .feed_forward = 14336,
+            .vocabulary = 128256};
   if (name == "3b")
-    return {.layers = 28, .hidden = 3072, .heads = 24, .kv_heads = 8, .feed_forward = 8192, .vocabulary = 128256};
+    return {
+        .layers = 28, .hidden = 3072, .heads = 24, .kv_heads = 8, .feed_forward = 8192, .vocabulary = 128256};
   return {.layers = 3, .hidden = 96, .heads = 6, .kv_heads = 2, .feed_forward = 160, .vocabulary = 250};
 }
 
@@ -39,8 +45,9 @@ constexpr double rope_base = 500000;
 /// The layers take their values from this many sets, by turns.
 constexpr size_t value_sets = 2;
 
-/// A matrix that multiplies the RMS of a vector by about `gain`. Its scales have either sign: the levels' mean
-/// is not the zero point, so positive ones would give all its rows a common part that grows with each layer.
+/// A matrix that multiplies the RMS of a vector by about `gain`. Its scales have either sign: the levels'
+/// mean is not the zero point, so positive ones would give all its rows a common part that grows with each
+/// layer.
 Weights model_weights(Run& run, const std::string& prefix, uint32_t rows, uint32_t columns, double gain = 1) {
   const unsigned bits = weight_bits(run);
   const double level_rms = bits == 16 ? 1 : (1 << bits) / std::sqrt(12.0);
@@ -86,13 +93,14 @@ struct Model {
         token(static_cast<uint32_t>(run.randomness("token").bits(0) % shape.vocabulary)),
         embedding(model_weights(run, "embedding_", shape.vocabulary, shape.hidden)),
         gains(run.random<float>("gains", {2 * shape.layers + 1, shape.hidden}, {0.5, 1.5})),
-        rotations(run.input<float>("rotations", {tokens + 1, ref_head_size / 2, 2}, [last = tokens](float* to) {
-          for (size_t i = 0; i < (last + size_t{1}) * ref_head_size; i += 2) {
-            const double angle = ref_rope_angle(i / ref_head_size, i % ref_head_size / 2, rope_base);
-            to[i] = static_cast<float>(std::cos(angle));
-            to[i + 1] = static_cast<float>(std::sin(angle));
-          }
-        })) {
+        rotations(
+            run.input<float>("rotations", {tokens + 1, ref_head_size / 2, 2}, [last = tokens](float* to) {
+              for (size_t i = 0; i < (last + size_t{1}) * ref_head_size; i += 2) {
+                const double angle = ref_rope_angle(i / ref_head_size, i % ref_head_size / 2, rope_base);
+                to[i] = static_cast<float>(std::cos(angle));
+                to[i + 1] = static_cast<float>(std::sin(angle));
+              }
+            })) {
     for (size_t i = 0; i < shape.layers; ++i) {
       const std::string prefix = fmt::format("layer{}_", i);
       layers.push_back(i < value_sets ? Layer::random(run, prefix, shape, tokens)
@@ -130,8 +138,8 @@ struct Model {
   std::vector<Layer> layers;
 };
 
-/// The logits have an RMS of about 1. Besides the error of fp32, a new key or value that lies near a tie may be
-/// rounded to the other half, which counts for more in a short context.
+/// The logits have an RMS of about 1. Besides the error of fp32, a new key or value that lies near a tie may
+/// be rounded to the other half, which counts for more in a short context.
 Tolerance logit_tolerance(uint32_t tokens) { return absolute(0x1p-14 + 0x1p-8 / std::sqrt(tokens + 1)); }
 
 void generate_token(Run& run) {
@@ -166,8 +174,8 @@ void generate_token(Run& run) {
   const auto& project_logits = run.kernel("ai/model.cl", "project_logits", gemv.defines);
 
   const auto add_to_residual = [&](Queue& q, const Weights& w, const Buffer<float>& x, uint32_t next_norm) {
-    q.launch(project_to_residual, gemv.grid(w), residual, gained, w.levels, w.scales, x, model.gains, next_norm,
-             hidden, w.columns);
+    q.launch(project_to_residual, gemv.grid(w), residual, gained, w.levels, w.scales, x, model.gains,
+             next_norm, hidden, w.columns);
   };
   const auto project = [&](Queue& q, const Kernel& kernel, const Buffer<float>& to, const Weights& w) {
     q.launch(kernel, gemv.grid(w), to, w.levels, w.scales, gained, residual, w.rows, hidden, norm_epsilon);

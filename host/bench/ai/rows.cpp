@@ -89,7 +89,8 @@ void rmsnorm(Run& run) {
   const auto y = run.output<Fp16>("y", {rows.count, rows.stride});
   measure_rows(run, rows, false, y, x, gains);
   const auto oracle = [&](Fp16* want) {
-    ref_rmsnorm(bits_of(want), bits_of(x), bits_of(gains), rows.count, rows.columns, rows.stride, rms_epsilon);
+    ref_rmsnorm(bits_of(want), bits_of(x), bits_of(gains), rows.count, rows.columns, rows.stride,
+                rms_epsilon);
   };
   run.expect(y, rounded_half, Reference<Fp16>{.oracle = oracle, .shared = true});
 }

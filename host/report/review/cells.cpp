@@ -94,7 +94,8 @@ Table::Cell ratio_cell(const SpeedRatio& ratio, size_t all_cases) {
 std::string efficiency_text(const Result& result) {
   const auto work = work_per_joule(result);
   if (!work || !result.unit.ends_with("/s")) return "";
-  return scaled_text(*work / (result.unit.starts_with('G') ? 1e9 : 1), result.unit.substr(0, result.unit.size() - 1) + "J");
+  return scaled_text(*work / (result.unit.starts_with('G') ? 1e9 : 1),
+                     result.unit.substr(0, result.unit.size() - 1) + "J");
 }
 
 std::string case_details(const BenchmarkTable& benchmarks, const Case& bench_case) {

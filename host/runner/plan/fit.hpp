@@ -15,8 +15,8 @@ namespace clgauge {
 std::optional<std::string> obstacle_to(const Catalogue& catalogue, const Case& bench_case,
                                        const DeviceInfo& device);
 
-/// The case with the largest of its problem's sizes halved, or with the next choice of `shrinks_by`. Nothing if
-/// the user has set that axis, or given the data.
+/// The case with the largest of its problem's sizes halved, or with the next choice of `shrinks_by`. Nothing
+/// if the user has set that axis, or given the data.
 std::optional<Case> next_smaller(const Catalogue& catalogue, Case bench_case, const Settings& settings);
 
 /// Adds a smaller case after each problem of `quick` or `standard` that is too large for the device, so that
