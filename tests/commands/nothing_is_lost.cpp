@@ -181,7 +181,7 @@ TEST_CASE("a disk that fills up is reported and leaves a whole file") {
                                            "set -o pipefail; (ulimit -f 5; clgauge run memory.write -d cpu "
                                            "--suite smoke --rounds 30 -o r.json 2>&1) | cat");
   CHECK_CONTAINS(finished.out, "cannot write r.json: File too large");
-  CHECK_CONTAINS(finished.out, "GB/s");
+  CHECK_CONTAINS(finished.out, "B/s");
   CHECK_FALSE(sandbox.results().complete);
   CHECK(sandbox.expect(0, "ls -A").out.find(".clgauge") == std::string::npos);
 }

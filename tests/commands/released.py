@@ -52,6 +52,15 @@ def write_fleet():
         Path(name).write_text(json.dumps(results))
 
 
+def as_this_machines(path, fields):
+    """Makes a saved file's device the one that is here, whose name follows the host's CPU."""
+    saved = load(path)
+    here = json.loads(clgauge("devices", "--json"))["devices"][0]
+    saved["devices"][0] |= {field: here[field] for field in fields}
+    Path(path).write_text(json.dumps(saved))
+    return saved
+
+
 def slowed(text):
     """A baseline from which no load on this host can make a run regress."""
     results = json.loads(text)
@@ -75,6 +84,8 @@ def exit_code_of(line):
 def commands():
     """The exit code of each, and the fields of each kind of output."""
     write_fleet()
+    if os.path.exists("results/check.json"):
+        as_this_machines("results/check.json", ["name", "compute_units"])
     found = {}
     for line in Path("commands.txt").read_text().splitlines():
         if line.startswith("#"):
@@ -143,10 +154,7 @@ def check_values():
 
 
 def check_tuning():
-    tuning = load("tuning.json")
-    tuning["devices"][0]["name"] = json.loads(clgauge("devices", "--json"))["devices"][0]["name"]
-    Path("tuning.json").write_text(json.dumps(tuning))
-    (winner,) = tuning["devices"][0]["cases"]
+    (winner,) = as_this_machines("tuning.json", ["name"])["devices"][0]["cases"]
     clgauge("run", winner["benchmark"], "-d", "opencl:0", "--suite", "smoke", "--tuning", "tuning.json", "-o", "r.json")
     (tuned,) = [result for result in load("r.json")["results"] if result["tuned"]]
     assert tuned["params"] == winner["params"]

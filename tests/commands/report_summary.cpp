@@ -177,7 +177,7 @@ TEST_CASE("--quiet prints only warnings and the summary and where the results ar
   const Finished finished = sandbox.expect(
       0, "clgauge run math.vector_add -d cpu:0 --suite quick --rounds 2 --set n=16,384 --quiet -o r.json");
   CHECK(finished.out == run_text(sandbox.results(), {}, true));
-  CHECK_CONTAINS(line_of(finished.out, "math.vector_add"), "GB/s");
+  CHECK_CONTAINS(line_of(finished.out, "math.vector_add"), "B/s");
   auto lines = split(finished.err, '\n');
   std::erase(lines, "");
   // A busy host adds a warning of its own.

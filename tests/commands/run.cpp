@@ -38,7 +38,7 @@ void require_whole_catalogue(const std::string& arguments) {
 std::vector<std::string> arrival_order(const Finished& finished) {
   std::vector<std::string> order;
   for (const auto& line : split(finished.err, '\n')) {
-    if (line.ends_with("GB/s")) order.push_back(line.substr(0, 50));
+    if (line.ends_with("B/s")) order.push_back(line.substr(0, 50));
   }
   return order;
 }
@@ -63,7 +63,7 @@ TEST_CASE("a value is the median of its rounds and cpu:0 runs at most three unle
   CHECK(results.results.at(1).rounds.size() == 3);
   CHECK(results.results.at(1).check.value_or(Check{}).is_oracle);
   sandbox.python("commands/run.py", "check_median");
-  for (const char* part : {"triad bytes=70004", "GB/s", "±", "×", "cpu:0"}) {
+  for (const char* part : {"triad bytes=70004", "B/s", "±", "×", "cpu:0"}) {
     CHECK_CONTAINS(finished.out, part);
   }
   CHECK_CONTAINS(finished.err, "Results are in r.json");

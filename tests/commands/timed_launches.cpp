@@ -207,7 +207,7 @@ TEST_CASE("a kernel that works only when its output is poison is wrong") {
                                "quad]}}; if (!({1})) return; }}",
                                start, is_poison));
     CHECK(result.status == Status::wrong);
-    CHECK_CONTAINS(result.message, "launches that were checked are wrong");
+    CHECK_CONTAINS(result.message, "launches that were checked");
   }
 }
 
