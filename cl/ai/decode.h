@@ -56,9 +56,8 @@ INLINE void store_partial(__global float4* partial, const float4* acc, float4 ro
 
 // The work-group is the split get_group_id(0) of the head get_group_id(1), whose keys and values are `k` and
 // `v`. It attends to the tokens from `begin` to `end`. `query` has the item's eight dimensions.
-INLINE void attend_to_split(__global float4* restrict partials, const float4* query,
-                            const __global uint4* restrict k, const __global uint4* restrict v, uint begin,
-                            uint end, LOCAL AttendSpace* space) {
+INLINE void attend_to_split(__global float4* partials, const float4* query, const __global uint4* k,
+                            const __global uint4* v, uint begin, uint end, LOCAL AttendSpace* space) {
   const uint item = get_local_id(0);
   const uint team = item / HEAD_VECTORS;
   const uint vector = item % HEAD_VECTORS;
@@ -131,7 +130,7 @@ INLINE bool holds_output(void) {
 
 // Every item calls this. One that `holds_output` gets that of its `merged_dimension`. `scratch` has GROUP
 // elements.
-INLINE float4 merge_splits(const __global float4* restrict partials, uint splits, LOCAL Partial* scratch) {
+INLINE float4 merge_splits(const __global float4* partials, uint splits, LOCAL Partial* scratch) {
   const uint item = get_local_id(0);
   partials += get_group_id(1) * splits * PARTIAL_SIZE;
   Partial own;

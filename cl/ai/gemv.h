@@ -57,9 +57,8 @@ INLINE float scale_at(const __global ushort* scales, size_t at) {
 }
 
 // The item's share of the dot products of its group's rows. `vectors` is the length of a row.
-INLINE void multiply_rows(float* acc, const __global uint4* restrict w,
-                          const __global ushort* restrict scales, const __global Activations* restrict x,
-                          uint rows, uint vectors) {
+INLINE void multiply_rows(float* acc, const __global uint4* w, const __global ushort* scales,
+                          const __global Activations* x, uint rows, uint vectors) {
   const uint first_row = get_group_id(0) * ROWS;
   w += (size_t)first_row * vectors;
   if (BITS < 16) scales += (size_t)first_row * vectors / (BLOCK / VECTOR_WEIGHTS);

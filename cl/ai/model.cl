@@ -34,10 +34,9 @@ INLINE void store_residual(__global float* residual, __global float* gained, uin
 }
 
 // The group's rows of W times the normalised residual stream. An item gets the rows 2 * item and the next.
-INLINE float2 project_normalised(const __global uint4* restrict w, const __global ushort* restrict scales,
-                                 const __global float4* restrict gained,
-                                 const __global float4* restrict residual, uint rows, uint hidden,
-                                 float epsilon, LOCAL RowSums* space) {
+INLINE float2 project_normalised(const __global uint4* w, const __global ushort* scales,
+                                 const __global float4* gained, const __global float4* residual, uint rows,
+                                 uint hidden, float epsilon, LOCAL RowSums* space) {
   float acc[ROWS + 1];
   multiply_rows(acc, w, scales, gained, rows, hidden / VECTOR_WEIGHTS);
   float4 squares = 0;
