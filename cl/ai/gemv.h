@@ -34,7 +34,6 @@ INLINE void load_activations(float* to, const __global Activations* x, uint vect
 #if BITS == 16
 INLINE float level_at(uint4 weights, uint i) { return half_at(weights, i); }
 INLINE float activation_factor(uint i) { return 1; }
-INLINE float unscaled_weight(uint4 weights, uint i) { return half_at(weights, i); }
 #else
 // A float holds only the lower 24 bits of a word exactly, so the levels of the top byte move down.
 INLINE uint shift_of(uint i) { return i * BITS % 32 < 24 ? 0 : 8; }
@@ -46,9 +45,6 @@ INLINE float level_at(uint4 weights, uint i) {
   return DEQUANT == 2 ? as_float(masked_level(weights, i)) : (float)masked_level(weights, i);
 }
 INLINE float activation_factor(uint i) { return ACTIVATION_SCALE / (1 << lowest_bit_of(i)); }
-INLINE float unscaled_weight(uint4 weights, uint i) {
-  return (masked_level(weights, i) >> lowest_bit_of(i)) - ZERO_POINT;
-}
 #endif
 
 // The scale for the matrix's vector number `at`.

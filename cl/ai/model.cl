@@ -65,12 +65,14 @@ INLINE uint row_of_pair(uint rows) {
 
 // Starts the residual stream with the row `token` of the embedding. A work-item makes one column.
 __kernel void embed(__global float* restrict residual, __global float* restrict gained,
-                    const __global uint4* restrict w, const __global ushort* restrict scales,
+                    const __global uint* restrict w, const __global ushort* restrict scales,
                     const __global float* restrict gains, uint token, uint hidden) {
   const uint column = get_global_id(0);
   if (column >= hidden) return;
-  const size_t at = (size_t)token * (hidden / VECTOR_WEIGHTS) + column / VECTOR_WEIGHTS;
-  const float weight = unscaled_weight(w[at], column % VECTOR_WEIGHTS) * scale_at(scales, at);
+  const uint at = token * hidden + column;
+  const int bits = w[at / (32 / BITS)] >> at % (32 / BITS) * BITS & ((1 << BITS) - 1);
+  const float weight =
+      BITS == 16 ? from_half(bits) : (bits - ZERO_POINT) * scale_at(scales, at / VECTOR_WEIGHTS);
   store_residual(residual, gained, column, hidden, weight, gains[column]);
 }
 

@@ -172,7 +172,7 @@ TEST_CASE(
     "the language model's kernels are right with a GPU's parameters at the shapes that take other paths") {
   Workbench workbench(pocl_as_gpu(), {});
   const std::vector<std::pair<std::string, std::vector<std::string>>> shapes{
-      {"ai.model", {"tokens=1,700"}},
+      {"ai.model", {"tokens=700", "weights=q4,q8,fp16", "GROUP=128"}},
       {"ai.gemv", {"rows=9", "columns=1,4100"}},
       {"ai.attention", {"phase=decode", "batch=1", "tokens=2300", "GROUP=48", "UNROLL=2", "GROUPS=100"}},
       {"ai.softmax", {"rows=37", "columns=64,150"}},

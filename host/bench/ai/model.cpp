@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -154,7 +155,9 @@ void generate_token(Run& run) {
   const auto activated = run.scratch<float>("activated", shape.feed_forward);
   const auto logits = run.output<float>("logits", shape.vocabulary);
 
-  const size_t group = run.group_size(split_kv_group(run.device()));
+  // An item takes whole vectors of a row, so a narrow model would leave most of a large group idle.
+  const size_t group = run.group_size(
+      std::clamp<size_t>(std::bit_ceil(model.embedding.vectors()), 16, split_kv_group(run.device())));
   SplitKv attention = SplitKv::declare(run, group, shape.kv_heads, model.tokens, 1);
   attention.defines["BITS"] = std::to_string(weight_bits(run));
   attention.defines["QUERY_HEADS"] = std::to_string(shape.heads / shape.kv_heads);
@@ -215,7 +218,7 @@ const Registration model_registration{
      .has_reference = false,
      .usual_share = 0.6,
      .shrinks_by = "model",
-     .smoke = {"model=tiny tokens=37 weights=q4,q8,fp16"},
+     .smoke = {"model=tiny tokens=37"},
      .quick = {},
      .standard = {"model=8b,3b"},
      .full = {"tokens=8192", "model=3b weights=q8,fp16"},
