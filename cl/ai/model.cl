@@ -43,8 +43,9 @@ INLINE float2 project_normalised(const __global uint4* w, const __global ushort*
 #pragma unroll 1
   for (uint first = get_local_id(0); first < hidden / 4; first += 8 * GROUP) {
     float4 loaded[8];
-    FOR(u, 8) loaded[u] = first + u * GROUP < hidden / 4 ? residual[first + u * GROUP] : SPLAT(float4, 0);
-    FOR(u, 8) squares += loaded[u] * loaded[u];
+    FOR(u, 8) loaded[u] = residual[min(first + u * GROUP, hidden / 4 - 1)];
+    FOR(u, 8)
+      if (first + u * GROUP < hidden / 4) squares += loaded[u] * loaded[u];
   }
   acc[ROWS] = squares.x + squares.y + squares.z + squares.w;
   reduce_rows(space, acc, ROWS + 1);
