@@ -37,7 +37,9 @@ struct ArraySpec {
   bool is_guarded = false;
   /// In place of `make`, for contents that change from launch to launch: it makes one of the input sets.
   std::function<void(size_t set, std::span<std::byte>)> make_set;
+  bool is_state = false;  ///< An input that each launch changes, and leaves for the next.
 
+  bool is_constant() const { return role == Role::input && !is_state; }
   /// Whether its contents must be put back before each launch.
   bool is_restored() const { return role != Role::input && has_contents(); }
   bool has_contents() const { return make || make_set; }

@@ -32,6 +32,17 @@ Array& Run::declare_random(ArraySpec spec, Uniform range) {
   return declare(std::move(spec));
 }
 
+Buffer<uint32_t> Run::state(const std::string& name, size_t count) {
+  return Buffer<uint32_t>{
+      declare({.name = name,
+               .role = ArraySpec::Role::input,
+               .type = scalar_of<uint32_t>,
+               .shape = count,
+               .key = fmt::format("{} zeros", count),
+               .make = [](std::span<std::byte> bytes) { std::ranges::fill(bytes, std::byte{}); },
+               .is_state = true})};
+}
+
 size_t Run::parameter(const std::string& name, size_t default_value) {
   if (!uses_kernels()) return default_value;
   auto value = static_cast<int64_t>(default_value);

@@ -103,6 +103,8 @@ class Run {
     return input<T>(name, values.size(), Place::device, key,
                     [values](T* to) { std::ranges::copy(values, to); });
   }
+  /// Counters and flags that are 0 before the first launch. Each launch finds them as the last one left them.
+  Buffer<uint32_t> state(const std::string& name, size_t count);
   template <class T>
   Buffer<T> scratch(const std::string& name, const Shape& shape, Place place = Place::device) {
     return Buffer<T>{declare({name, ArraySpec::Role::scratch, scalar_of<T>, shape, place, {}, {}})};

@@ -135,7 +135,7 @@ class Shirker : public Saboteur {
 Scalar common_input_type(const std::vector<ArraySpec>& arrays) {
   std::optional<Scalar> common;
   for (const ArraySpec& array : arrays) {
-    if (array.role != ArraySpec::Role::input || array.name == "tally") continue;
+    if (!array.is_constant()) continue;
     common = !common || common == array.type ? array.type : scalar_of<uint8_t>;
   }
   return common.value_or(scalar_of<uint8_t>);

@@ -9,7 +9,7 @@ void histogram(Run& run) {
   const Source picture(run);
   const auto counts = run.output<uint32_t>("counts", 256);
   const bool cpu = run.device().is_cpu();
-  const auto work = run.table("tally", std::vector<uint32_t>(32 + 2 * counts.size()));
+  const auto work = run.state("tally", 32 + 2 * counts.size());
   const size_t group = run.group_size(cpu ? 256 : 1024);
   declare_copies(run, cpu ? 1 : 32, 2 * sizeof(uint32_t));
   const size_t unroll = run.parameter("UNROLL", 3);

@@ -14,7 +14,7 @@ void require_intact(Array& array) {
                                spec.shape.count(), guards.example()),
                    guards.differences(), false);
   }
-  if (!array.is_input()) return;
+  if (!spec.is_constant()) return;
 
   OutputCheck contents(spec.name, spec.type, {.equal_specials = true}, array.contents());
   array.read([&](auto piece) { contents.add(piece); });

@@ -68,7 +68,7 @@ void Measurement::place_arrays() {
     const bool rotates = (declared_->input_sets == 1 || array.is_input()) &&
                          (array.allocated_bytes() >= smallest_rotated_bytes || spec.make_set);
     array.place(rotates ? copies : 1);
-    if (array.is_input() || array.is_output()) round_.bytes += static_cast<double>(spec.bytes());
+    if (spec.is_constant() || array.is_output()) round_.bytes += static_cast<double>(spec.bytes());
   }
   if (!timing_->is_on_device()) return;
   for (const Declaration::Bound& bound : declared_->bounds) {

@@ -116,7 +116,7 @@ void CProgram::verify(const Array& output, const Tolerance& tolerance, const std
 
 void CProgram::verify_intact(const Array& array) {
   const ArraySpec& spec = array.spec();
-  if (array.is_input())
+  if (spec.is_constant())
     return verify(array, {.equal_specials = true}, contents_file(spec), spec.shape.count(), false);
   loop_ += fmt::format("    free(read_guarded({}, {}));\n", named(array.memory()).name, literal(spec.name));
 }
