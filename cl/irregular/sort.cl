@@ -1,214 +1,190 @@
-// One pass of a stable LSD radix sort, by the byte of the keys that begins at bit `shift`:
+// One pass of a stable LSD radix sort, by the byte of the keys that begins at bit `shift`. It is Onesweep
+// (Adinets and Merrill, 2022): sort_histograms.cl has counted the digits of all the keys, so a pass reads and
+// writes each key once. A work-group
 //
-// 1. Upsweep: `count_digits` makes each tile's histogram of that byte, the digit.
-// 2. Scan: scan.cl sums the counts, by digit and then by tile. That gives where each tile's keys with each
-//    digit start.
-// 3. Downsweep: `scatter` sorts a tile in local memory, so that its writes of each digit coalesce.
+// 1. counts the digits of its tile, and publishes the counts;
+// 2. sorts the tile in local memory, so that its writes of each digit coalesce;
+// 3. finds how many keys with each digit the earlier tiles have, as look_back.h describes;
+// 4. scatters the tile.
 //
-// GROUP    work-items in a group
-// ITEMS    keys that an item holds. An odd number avoids bank conflicts
-// VALUES   1 if a value moves with each key
-// ATOMICS  1 if an item updates its own counters with atomics. No other item touches them, but a GPU does
-//          that in one instruction, where it would have to wait between a load and a store
+// GROUP   work-items in a group
+// ITEMS   keys that an item holds. An odd number avoids bank conflicts
+// WINDOW  earlier tiles whose counts of a digit an item reads together
+// POLLS   how often an item finds a count not ready, before the group falls back
+// VALUES  1 if a value moves with each key
 
-#include "shared/group_scan.h"
+#define DESCRIPTOR_WORDS DIGITS
+#include "irregular/digits.h"
+#include "irregular/look_back.h"
+#include "irregular/tile_sort.h"
 #include "shared/sub_group.h"
 
 #define TILE (GROUP * ITEMS)  // Below 2^16.
-#define DIGITS 256
 
-INLINE uint digit_of(uint key, uint shift) { return key >> shift & (DIGITS - 1); }
-INLINE uint size_of_tile(uint tile, uint n) { return min(n - tile * TILE, (uint)TILE); }
-// In the table of counts, and in that of their sums.
-INLINE uint table_index(uint digit, uint tile) { return digit * (uint)get_num_groups(0) + tile; }
+INLINE uint index_in_tile(uint k) { return k * GROUP + (uint)get_local_id(0); }
 
-// It goes backwards, so that `scatter` finds its first tiles still in the cache.
-__kernel GROUP_SIZE(GROUP, 1) void count_digits(__global uint* restrict counts,
-                                                const __global uint* restrict keys, uint n, uint shift) {
-  __local uint bins[DIGITS];
-  const uint item = get_local_id(0);
-  const uint tile = get_num_groups(0) - 1 - get_group_id(0);
-  const uint size = size_of_tile(tile, n);
-  const __global uint* tile_keys = keys + tile * TILE;
-
-  for (uint digit = item; digit < DIGITS; digit += GROUP) bins[digit] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
+// The last tile is filled up with the largest key, which stays at its end.
+INLINE void load_tile(uint* held, const __global uint* words, uint size) {
+  const __global uint* own = words + get_local_id(0);
   if (size == TILE) {
-    uint own[ITEMS];
-    FOR(k, ITEMS) own[k] = (tile_keys + item)[k * GROUP];
-    FOR(k, ITEMS) atomic_inc(bins + digit_of(own[k], shift));
+    FOR(k, ITEMS) held[k] = own[k * GROUP];
   } else {
-    for (uint i = item; i < size; i += GROUP) atomic_inc(bins + digit_of(tile_keys[i], shift));
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint digit = item; digit < DIGITS; digit += GROUP) counts[table_index(digit, tile)] = bins[digit];
-}
-
-// A tile is sorted four bits, a nibble, at a time. Every item has a counter of 16 bits for each value of the
-// nibble, in its own column of words: row r has the value r in its lower halves, and r + 8 in its upper ones.
-// A ninth row of zeros makes each item's segment of the scan odd, and so free of bank conflicts.
-#define COUNTER_ROWS 9
-
-// Adds 1 to the item's counter for the key's nibble, and returns what it was before.
-INLINE uint count_nibble(LOCAL uint* counters, uint key, uint shift) {
-  const uint nibble = key >> shift;
-  LOCAL uint* word = counters + get_local_id(0) + (nibble & 7) * GROUP;
-  const uint low_bit = (nibble & 8) * 2;
-#if ATOMICS
-  const uint before = atomic_add(word, 1u << low_bit);
-#else
-  const uint before = *word;
-  *word = before + (1u << low_bit);
-#endif
-  return before >> low_bit & 0xFFFF;
-}
-
-// Turns each count into the number of keys that have a lower nibble, or the same one in an earlier item.
-INLINE void scan_counters(LOCAL uint* counters, LOCAL ScanSpace* space) {
-  LOCAL uint* segment = counters + get_local_id(0) * COUNTER_ROWS;
-  uint counts[COUNTER_ROWS];
-  uint sum = 0;
-  FOR(i, COUNTER_ROWS) sum += counts[i] = segment[i];
-  const Scanned scanned = group_scan(sum, space);
-  uint running = scanned.before + (scanned.total << 16);  // The upper halves follow all the lower ones.
-  FOR(i, COUNTER_ROWS) {
-    segment[i] = running;
-    running += counts[i];
+    FOR(k, ITEMS) held[k] = index_in_tile(k) < size ? own[k * GROUP] : 0xFFFFFFFF;
   }
 }
 
-INLINE void count_own_keys(LOCAL uint* counters, const LOCAL uint* own, uint shift) {
-  FOR(row, COUNTER_ROWS) counters[row * GROUP + get_local_id(0)] = 0;
-  uint keys[ITEMS];
-  FOR(k, ITEMS) keys[k] = own[k];
-  FOR(k, ITEMS) count_nibble(counters, keys[k], shift);
+// For another group's tile, which is a whole one.
+INLINE void count_tile(LOCAL uint* counts, const __global uint* keys, uint shift) {
+#pragma unroll 4
+  for (uint k = 0; k < ITEMS; ++k) count_digit(counts, keys[index_in_tile(k)], shift);
 }
 
-// An item counts ITEMS neighbouring entries. After the scan, counting them again gives their ranks, and
-// keeps their order. It reads them twice, since holding them through the scan would halve the occupancy.
-INLINE void sort_by_nibble(LOCAL uint* entries, uint shift, LOCAL uint* counters, LOCAL ScanSpace* space) {
-  const LOCAL uint* own = entries + get_local_id(0) * ITEMS;
-  count_own_keys(counters, own, shift);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  scan_counters(counters, space);
-  uint held[ITEMS];
-  FOR(k, ITEMS) held[k] = own[k];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  uint ranks[ITEMS];
-  FOR(k, ITEMS) ranks[k] = count_nibble(counters, held[k], shift);
-  FOR(k, ITEMS) entries[ranks[k]] = held[k];
-  barrier(CLK_LOCAL_MEM_FENCE);
+// An item looks after neighbouring digits.
+#define OWN_DIGITS ((DIGITS + GROUP - 1) / GROUP)
+#define FOR_OWN_DIGITS(i, digit)                         \
+  for (uint i = 0, digit = get_local_id(0) * OWN_DIGITS; \
+       i < OWN_DIGITS && (DIGITS % GROUP == 0 || digit < DIGITS); ++i, ++digit)
+
+// The look-back for one digit.
+typedef struct {
+  uint tiles_left;
+  uint prefix;  // The keys with the digit, from the tile `tiles_left` to the group's own.
+  uint offset;  // The digit's start in the output, less its end in the sorted tile.
+} LookBack;
+
+// Publishes the tile's counts. A digit's keys begin after all those with a lower one, both in the output and
+// in the sorted tile, so one scan gives the difference.
+INLINE void begin_look_back(LookBack* own, __global uint* descriptors, const __global uint* histogram,
+                            const LOCAL uint* counts, uint tile, LOCAL ScanSpace* space) {
+  uint in_other_tiles = 0;
+  FOR_OWN_DIGITS(i, digit) {
+    publish(descriptors + tile * DIGITS + digit, first_status(tile), counts[digit]);
+    own[i].tiles_left = tile;
+    own[i].prefix = counts[digit];
+    own[i].offset = in_other_tiles - counts[digit];
+    in_other_tiles += histogram[digit] + histogram[ALL_BINS + digit] - counts[digit];
+  }
+  const uint before = group_scan(in_other_tiles, space).before;
+  FOR_OWN_DIGITS(i, digit) own[i].offset += before;
+}
+
+// Goes back until it has found a prefix, or has waited long enough. `words` has the digit's word of tile 0.
+INLINE LookBack walk_back(LookBack own, __global uint* words) {
+#pragma unroll 1
+  for (uint polls = 0; own.tiles_left > 0 && polls < POLLS;) {
+    uint window[WINDOW];
+    FOR(j, WINDOW) window[j] = peek(words + max((int)(own.tiles_left - 1 - j), 0) * DIGITS);
+    polls += window[0] == NOT_READY;
+    bool goes_on = true;
+    FOR(j, WINDOW) {
+      const uint word = goes_on ? window[j] : NOT_READY;
+      goes_on = status_of(word) == AGGREGATE;
+      own.prefix += value_of(word);
+      own.tiles_left = word >= PREFIX ? 0 : own.tiles_left - goes_on;
+    }
+  }
+  return own;
+}
+
+// Finds for each digit where the tile's keys go in the output, less where they lie in the sorted tile. If any
+// digit is held up, the group counts the nearest tile that is missing, and the next round takes those counts.
+// The loop ends with a barrier, since PoCL cannot compile a branch there.
+INLINE void look_back(LOCAL uint* offsets, LookBack* own, __global uint* descriptors,
+                      const __global uint* keys, uint tile, uint shift, LOCAL uint* counts,
+                      LOCAL uint* most_tiles_left) {
+  uint tiles_left = 0;
+  do {
+    FOR_OWN_DIGITS(i, digit) {
+      if (tiles_left > 0 && own[i].tiles_left == tiles_left) {
+        const uint missing = --own[i].tiles_left;
+        publish(descriptors + missing * DIGITS + digit, first_status(missing), counts[digit]);
+        own[i].prefix += counts[digit];
+      }
+      own[i] = walk_back(own[i], descriptors + digit);
+      if (own[i].tiles_left == 0) publish(descriptors + tile * DIGITS + digit, PREFIX, own[i].prefix);
+      offsets[digit] = own[i].offset + own[i].prefix;
+      counts[digit] = 0;
+    }
+    if (get_local_id(0) == 0) *most_tiles_left = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_OWN_DIGITS(i, digit)
+      if (own[i].tiles_left > 0) atomic_max(most_tiles_left, own[i].tiles_left);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tiles_left = *most_tiles_left;
+    if (tiles_left > 0) count_tile(counts, keys + (tiles_left - 1) * TILE, shift);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  } while (tiles_left > 0);
 }
 
 // With values, a tile of pairs would be half as long, and so would the runs that it writes. What is sorted is
-// then a tag for each pair: its digit, above its index in the tile.
+// then a tag for each pair: its digit, above its index in the tile. The keys wait in registers.
 #define TAG_SHIFT 16
 
-INLINE uint entry_of(uint word, uint index, bool is_tag, uint shift) {
-  return is_tag ? digit_of(word, shift) << TAG_SHIFT | index : word;
+INLINE uint tag_of(uint key, uint index, uint shift) { return digit_of(key, shift) << TAG_SHIFT | index; }
+
+// Writes the item's k-th word of the sorted tile. It stays within the array even if a faulty driver has left
+// nonsense in the counts.
+INLINE void scatter_word(__global uint* to, const LOCAL uint* entries, const uint* tags,
+                         const LOCAL uint* offsets, uint k, bool is_in_tile, uint shift, uint n) {
+  const uint word = entries[VALUES ? tags[k] % (1 << TAG_SHIFT) : index_in_tile(k)];
+  const uint digit = VALUES ? tags[k] >> TAG_SHIFT : digit_of(word, shift);
+  const uint index = min(offsets[digit] + index_in_tile(k), n - 1);
+  if (is_in_tile) to[index] = word;
 }
 
-// The last tile is filled up with the largest key, which stays at its end.
-INLINE void load_tile(LOCAL uint* entries, const __global uint* words, uint size, bool as_tags, uint shift) {
-  const uint item = get_local_id(0);
-  const size_t first = (uint)get_group_id(0) * TILE + item;
+INLINE void scatter(__global uint* to, const LOCAL uint* entries, const uint* tags, const LOCAL uint* offsets,
+                    uint size, uint shift, uint n) {
   if (size == TILE) {
-    uint own[ITEMS];
-    FOR(k, ITEMS) own[k] = words[first + k * GROUP];
-    FOR(k, ITEMS) entries[k * GROUP + item] = entry_of(own[k], k * GROUP + item, as_tags, shift);
+    FOR(k, ITEMS) scatter_word(to, entries, tags, offsets, k, true, shift, n);
   } else {
-#pragma unroll 1
-    for (uint i = 0; i < TILE; i += GROUP) {
-      entries[i + item] = entry_of(i + item < size ? words[first + i] : 0xFFFFFFFF, i + item, as_tags, shift);
-    }
-  }
-}
-
-// An item looks after this many neighbouring digits.
-#define OWN_DIGITS ((DIGITS + GROUP - 1) / GROUP)
-INLINE uint own_digit(uint i) { return get_local_id(0) * OWN_DIGITS + i; }
-
-// Where the tile's keys with one digit begin and end in the output.
-typedef struct {
-  uint begin, end;
-} Span;
-
-// Nothing depends on where the last digit ends, which the table does not have for the last tile.
-INLINE Span span_of(const __global uint* starts, uint digit) {
-  const uint at = table_index(digit, get_group_id(0));
-  Span span;
-  span.begin = digit < DIGITS ? starts[at] : 0;
-  span.end = digit < DIGITS - 1 ? starts[at + 1] : 0;
-  return span;
-}
-
-// For each digit: where its keys go in the output, less where they lie in the sorted tile.
-INLINE void find_scatter_offsets(LOCAL uint* scatter_offsets, const Span* spans, LOCAL ScanSpace* space) {
-  uint keys = 0;
-  FOR(i, OWN_DIGITS) keys += spans[i].end - spans[i].begin;
-  uint in_tile = group_scan(keys, space).before;
-  FOR(i, OWN_DIGITS) {
-    if (own_digit(i) < DIGITS) scatter_offsets[own_digit(i)] = spans[i].begin - in_tile;
-    in_tile += spans[i].end - spans[i].begin;
-  }
-}
-
-// It stays within the array even if a faulty driver has left nonsense in the table of starts.
-INLINE uint output_index(const LOCAL uint* scatter_offsets, uint digit, uint i, uint n) {
-  return min(scatter_offsets[digit] + i, n - 1);
-}
-
-INLINE void store_key(__global uint* keys, const LOCAL uint* entries, const LOCAL uint* scatter_offsets,
-                      uint shift, uint i, uint n) {
-  const uint key = entries[i];
-  keys[output_index(scatter_offsets, digit_of(key, shift), i, n)] = key;
-}
-
-// Takes a tile of keys or values through local memory, in the order of the sorted tags.
-INLINE void move_by_tags(__global uint* to, const __global uint* from, const uint* tags, LOCAL uint* entries,
-                         const LOCAL uint* scatter_offsets, uint n) {
-  const uint size = size_of_tile(get_group_id(0), n);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  load_tile(entries, from, size, false, 0);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR(k, ITEMS) {
-    const uint i = k * GROUP + get_local_id(0);
-    const uint index = output_index(scatter_offsets, tags[k] >> TAG_SHIFT, i, n);
-    const uint word = entries[tags[k] % (1 << TAG_SHIFT)];
-    if (i < size) to[index] = word;
+    FOR(k, ITEMS) scatter_word(to, entries, tags, offsets, k, index_in_tile(k) < size, shift, n);
   }
 }
 
 // Without VALUES, `to_values` and `values` are not used.
 __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
-    void scatter(__global uint* restrict to_keys, __global uint* restrict to_values,
-                 const __global uint* restrict keys, const __global uint* restrict values,
-                 const __global uint* restrict starts, uint n, uint shift) {
+    void sweep(__global uint* restrict to_keys, __global uint* restrict to_values,
+               const __global uint* restrict keys, const __global uint* restrict values,
+               const __global uint* restrict histograms, __global uint* state, uint n, uint shift) {
   __local uint entries[TILE];
   __local uint counters[COUNTER_ROWS * GROUP];
-  __local uint scatter_offsets[DIGITS];
+  __local uint counts[DIGITS];
+  __local uint offsets[DIGITS];
   __local ScanSpace space;
-  const uint item = get_local_id(0);
-  const uint size = size_of_tile(get_group_id(0), n);
+  __local uint broadcast;
+  FOR_OWN_DIGITS(i, digit) counts[digit] = 0;
+  const uint ticket = draw_ticket(state, &broadcast);
+  const uint tile = tile_of(ticket);
+  const uint size = min(n - tile * TILE, (uint)TILE);
+  __global uint* descriptors = descriptors_in(state, buffer_of(ticket));
 
-  Span spans[OWN_DIGITS];
-  FOR(i, OWN_DIGITS) spans[i] = span_of(starts, own_digit(i));
-  load_tile(entries, keys, size, VALUES, shift);
-  find_scatter_offsets(scatter_offsets, spans, &space);  // Its barriers complete the tile too.
-  const uint low_bit = VALUES ? TAG_SHIFT : shift;
-#pragma unroll 1
-  for (uint bit = low_bit; bit < low_bit + 8; bit += 4) sort_by_nibble(entries, bit, counters, &space);
-#if VALUES
+  uint held[ITEMS];
+  load_tile(held, keys + tile * TILE, size);
+  clear_for_next_launch(state, ticket);
+  FOR(k, ITEMS) count_digit(counts, held[k], shift);
+  FOR(k, ITEMS) entries[index_in_tile(k)] = VALUES ? tag_of(held[k], index_in_tile(k), shift) : held[k];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  LookBack own[OWN_DIGITS];
+  begin_look_back(own, descriptors, histograms + shift / 8 * DIGITS, counts, tile, &space);
+
+  sort_tile(entries, VALUES ? TAG_SHIFT : shift, counters, &space);
+
   uint tags[ITEMS];
-  FOR(k, ITEMS) tags[k] = entries[k * GROUP + item];
-  move_by_tags(to_keys, keys, tags, entries, scatter_offsets, n);
-  move_by_tags(to_values, values, tags, entries, scatter_offsets, n);
-#else
-  if (size == TILE) {
-    FOR(k, ITEMS) store_key(to_keys, entries, scatter_offsets, shift, k * GROUP + item, n);
-  } else {
-#pragma unroll 1
-    for (uint i = item; i < size; i += GROUP) store_key(to_keys, entries, scatter_offsets, shift, i, n);
+#if VALUES
+  // An item swaps its own entries, so this needs no barrier. The values arrive during the look-back.
+  FOR(k, ITEMS) {
+    tags[k] = entries[index_in_tile(k)];
+    entries[index_in_tile(k)] = held[k];
   }
+  load_tile(held, values + tile * TILE, size);
+#endif
+  look_back(offsets, own, descriptors, keys, tile, shift, counts, &broadcast);
+
+  scatter(to_keys, entries, tags, offsets, size, shift, n);
+#if VALUES
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR(k, ITEMS) entries[index_in_tile(k)] = held[k];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  scatter(to_values, entries, tags, offsets, size, shift, n);
 #endif
 }

@@ -39,6 +39,8 @@ inline double mad(double a, double b, double c) { return fma(a, b, c); }
 
 inline uint atomic_add(volatile uint* to, uint value) { return atomicAdd(const_cast<uint*>(to), value); }
 inline uint atomic_inc(volatile uint* to) { return atomic_add(to, 1); }
+inline uint atomic_max(volatile uint* to, uint value) { return atomicMax(const_cast<uint*>(to), value); }
+inline uint atomic_min(volatile uint* to, uint value) { return atomicMin(const_cast<uint*>(to), value); }
 inline uint atomic_or(volatile uint* to, uint value) { return atomicOr(const_cast<uint*>(to), value); }
 inline uint atomic_xchg(volatile uint* to, uint value) { return atomicExch(const_cast<uint*>(to), value); }
 

@@ -50,6 +50,18 @@ TEST_CASE("oclgrind finds nothing with an odd work-group limit and little local 
   require_ok_or_unsupported(sandbox.results());
 }
 
+TEST_CASE("oclgrind finds nothing in the look-back of the scan and the sort or in their fallback") {
+  for (const char* peek : {"atomic_or(word, 0u)", "NOT_READY"}) {
+    Sandbox sandbox;
+    sandbox.edit_kernel("irregular/look_back.h", "atomic_or(word, 0u)", peek);
+    CHECK(oclgrind_findings(
+              sandbox, "",
+              " irregular.scan irregular.sort --suite smoke --set n=601 --set GROUP=32 --set UNROLL=1 "
+              "--set ITEMS=5 --set WINDOW=2 --set POLLS=1 --kernel-dir kernels") == "");
+    require_all_ok(sandbox.results());
+  }
+}
+
 TEST_CASE("a missing barrier and a read past the end are findings of oclgrind") {
   Sandbox sandbox;
   sandbox.edit_kernel("math/gemm.cl", "barrier(CLK_LOCAL_MEM_FENCE);", "");

@@ -45,9 +45,7 @@ std::vector<Case> odd_size_cases(const std::vector<int64_t>& above_smallest, con
   uint64_t draws = 0;
   for (const Case& smoke : own_cases("smoke", backend, with_intrinsic)) {
     for (const Axis& axis : built_in().find(smoke.benchmark)->axes) {
-      // The portable FFT takes no length with a prime factor above 7, and has tests of its own.
-      if (!axis.range || !sizes.contains(axis.name) || (axis.name == "n" && smoke.category() == "fft"))
-        continue;
+      if (!axis.range || !sizes.contains(axis.name)) continue;
       const auto [least, most, unit] = *axis.range;
       const auto in_smoke = std::get<int64_t>(smoke.params.at(axis.name));
       std::vector<int64_t> steps = above_smallest;

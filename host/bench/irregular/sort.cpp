@@ -1,14 +1,16 @@
 #include "cpu_ref/irregular/sort.h"
 
 #include "bench/host_scratch.hpp"
-#include "bench/irregular/prefix_sum.hpp"
+#include "bench/irregular/look_back.hpp"
 #include "bench/parameters.hpp"
+#include "bench/persistent_groups.hpp"
 #include "bench/register_file.hpp"
 
 namespace clgauge {
 namespace {
 
 constexpr size_t digits = 256;
+constexpr size_t passes = 4;
 
 /// Without values, `values` is the array of keys again, which the kernels then ignore.
 struct Pairs {
@@ -37,14 +39,14 @@ struct Tiling {
   size_t group, items;
 
   size_t tile() const { return group * items; }
-  /// The entries, nine rows of counters, a word for each digit, and the scan.
+  /// The entries, nine rows of counters, two words for each digit, the ticket, and the scan.
   size_t local_bytes() const {
-    return (tile() + 9 * group + digits) * sizeof(uint32_t) + scan_space_bytes(group);
+    return (tile() + 9 * group + 2 * digits + 1) * sizeof(uint32_t) + scan_space_bytes(group);
   }
 };
 
 /// A larger tile writes longer runs of keys, so it takes what the registers and the local memory allow.
-Tiling declare_tiling(Run& run) {
+Tiling declare_tiling(Run& run, size_t n) {
   const DeviceInfo& device = run.device();
   const size_t most_items = has_values(run) ? 35 : 31;
   Tiling tiling{256, has_large_register_file(device) ? most_items : 15};
@@ -52,8 +54,13 @@ Tiling declare_tiling(Run& run) {
   while (is_too_large() && tiling.group > 1) tiling.group /= 2;
   tiling.group = run.group_size(tiling.group);
   while (is_too_large() && tiling.items > 1) tiling.items -= 2;
-  if (run.device().is_cpu()) run.alternatives({"GROUP", "ITEMS"}, {{256, 60}});
-  tiling.items = run.parameter("ITEMS", tiling.items);
+  if (device.is_cpu()) {
+    run.alternatives({"GROUP", "ITEMS"}, {{256, 60}});
+  } else if (has_large_register_file(device)) {
+    run.alternatives({"ITEMS"}, {{has_values(run) ? size_t{19} : size_t{23}}});
+  }
+  const size_t items_in_wave = 2 * device.compute_units * tiling.group;
+  tiling.items = run.parameter("ITEMS", items_in_whole_waves(n, items_in_wave, 7, tiling.items));
 
   require_at_most("ITEMS", tiling.items, 64);
   require_at_most("GROUP x ITEMS", tiling.tile(), 65535);
@@ -63,29 +70,49 @@ Tiling declare_tiling(Run& run) {
   return tiling;
 }
 
+/// The launch of cl/irregular/sort_histograms.cl.
+Launch count_digits(Run& run, const Buffer<uint32_t>& histograms, const Buffer<uint32_t>& keys,
+                    size_t group) {
+  const DeviceInfo& device = run.device();
+  if (device.is_cpu()) group = 1;
+  const size_t unroll = run.parameter("UNROLL", 4);
+  require_at_most("UNROLL", unroll, 32);
+  require_private_memory("GROUP and UNROLL", group * unroll * 16);
+  run.require_local(passes * digits * sizeof(uint32_t));
+  const auto tickets = run.state("tickets", 1);
+  const size_t steps = keys.size() / 4 / unroll;
+  constexpr size_t longest_loop = 8192;  // rusticl stops a work-item after about 65,535 iterations.
+  const Grid grid = persistent_grid(
+      device, steps, group, std::max<size_t>(4, steps / (device.compute_units * group * longest_loop)));
+  const auto& kernel = run.kernel("irregular/sort_histograms.cl", "count_digits",
+                                  {stretches(device), {"GROUP", std::to_string(group)}});
+  return [=, &kernel](Queue& q) {
+    q.launch(kernel, grid, histograms, tickets, keys, static_cast<uint32_t>(keys.size()));
+  };
+}
+
 void measure_passes(Run& run, const Pairs& sorted, const Pairs& unsorted) {
+  const DeviceInfo& device = run.device();
   const auto n = run.axis<uint32_t>("n");
-  const Tiling tiling = declare_tiling(run);
+  const Tiling tiling = declare_tiling(run, n);
   const size_t tiles = divide_up(n, tiling.tile());
   require_at_most("256 x n / (GROUP x ITEMS)", digits * tiles, size_t{1} << 31);
+  const size_t window = device.is_cpu() ? 1 : has_large_register_file(device) ? 16 : 4;
+  require_at_most("WINDOW", run.parameter("WINDOW", window), 32);
   const auto spare_keys = run.scratch<uint32_t>("spare_keys", n);
   const Pairs spare{spare_keys, has_values(run) ? run.scratch<uint32_t>("spare_values", n) : spare_keys};
-  const auto counts = run.scratch<uint32_t>("counts", {digits, tiles});
-  const auto starts = run.scratch<uint32_t>("starts", {digits, tiles});
+  const auto histograms = run.state("histograms", 2 * passes * digits);
+  const auto state = declare_look_back(run, tiles, digits);
 
-  const Defines defines = with_narrow_sub_groups(
-      {{"VALUES", has_values(run) ? "1" : "0"}, {"ATOMICS", run.device().is_cpu() ? "0" : "1"}},
-      run.device());
-  const auto& count_digits = run.kernel("irregular/sort.cl", "count_digits", defines);
-  const auto& scatter = run.kernel("irregular/sort.cl", "scatter", defines);
-  const PrefixSum prefix_sum(run, counts.size(), tiling.group);
+  const Launch make_histograms = count_digits(run, histograms, unsorted.keys, tiling.group);
+  const Defines defines{{"VALUES", has_values(run) ? "1" : "0"}, {"ATOMICS", device.is_cpu() ? "0" : "1"}};
+  const auto& sweep = run.kernel("irregular/sort.cl", "sweep", with_narrow_sub_groups(defines, device));
   const Grid grid{tiles * tiling.group, tiling.group};
   run.measure(Work{n}, [&](Queue& q) {
     const auto pass = [&](const Pairs& to, const Pairs& from, uint32_t shift) {
-      q.launch(count_digits, grid, counts, from.keys, n, shift);
-      prefix_sum.enqueue(q, starts, counts);
-      q.launch(scatter, grid, to.keys, to.values, from.keys, from.values, starts, n, shift);
+      q.launch(sweep, grid, to.keys, to.values, from.keys, from.values, histograms, state, n, shift);
     };
+    make_histograms(q);
     pass(spare, unsorted, 0);
     pass(sorted, spare, 8);
     pass(spare, sorted, 16);
