@@ -1,9 +1,11 @@
 // Bicubic resizing. A work-item goes down one column of the new picture. It keeps four rows of the old one,
-// already filtered across, and filters a further row only when the taps move on to it.
+// already filtered across, and makes a pixel whenever they are that pixel's taps. Rows that no pixel needs
+// are passed over.
 //
-// IMAGE  see image/pixels.h
-// GROUP  work-items in a group, side by side
-// ROWS   pixels that one item makes
+// IMAGE   see image/pixels.h
+// GROUP   work-items in a group, side by side
+// ROWS    pixels that one item makes
+// UNROLL  rows of the old picture whose loads are in flight together
 
 #include "image/pixels.h"
 
@@ -14,6 +16,7 @@ INLINE float4 blend(const float4* values, float4 weights) {
 }
 
 // `firsts` and `weights` describe the four taps of each new column, and then those of each new row.
+// `firsts` has one entry more, which is read and not used.
 __kernel GROUP_SIZE(GROUP, 1) void resize(__global uint* restrict to, PICTURE picture,
                                           const __global int* restrict firsts,
                                           const __global float4* restrict weights, uint width, uint height,
@@ -25,17 +28,30 @@ __kernel GROUP_SIZE(GROUP, 1) void resize(__global uint* restrict to, PICTURE pi
 
   float4 rows[4];
   FOR(i, 4) rows[i] = SPLAT(float4, 0);
-  int next_row = -4;
   const uint first_y = get_global_id(1) * ROWS;
-  for (uint y = first_y; y < min(first_y + ROWS, new_height); ++y) {
-    const int top = firsts[new_width + y];
-#pragma unroll 1
-    for (next_row = max(next_row, top); next_row < top + 4; ++next_row) {
+  uint pixel = first_y * new_width + x;
+  uint entry = new_width + first_y;
+  const uint end = new_width + min(first_y + ROWS, new_height);
+  int top = firsts[entry];
+  int next_row = top;
+  while (entry < end) {
+    next_row = max(next_row, top);
+    float4 fetched[UNROLL];
+    FOR(k, UNROLL) {
       float4 taps[4];
-      FOR(i, 4) taps[i] = FETCH(left + (int)i, next_row);
-      FOR(i, 3) rows[i] = rows[i + 1];
-      rows[3] = blend(taps, across);
+      FOR(i, 4) taps[i] = FETCH(left + (int)i, next_row + (int)k);
+      fetched[k] = blend(taps, across);
     }
-    to[y * new_width + x] = pack(blend(rows, weights[new_width + y]));
+    FOR(k, UNROLL) {
+      FOR(i, 3) rows[i] = rows[i + 1];
+      rows[3] = fetched[k];
+      ++next_row;
+#pragma unroll 1
+      for (; entry < end && top + 4 == next_row; pixel += new_width) {
+        const float4 down = weights[entry];
+        top = firsts[++entry];
+        to[pixel] = pack(blend(rows, down));
+      }
+    }
   }
 }

@@ -1,6 +1,8 @@
+#include <bit>
 #include <cmath>
 
 #include "bench/image/source.hpp"
+#include "bench/parameters.hpp"
 #include "picture/picture.hpp"
 
 namespace clgauge {
@@ -19,15 +21,21 @@ void resize(Run& run) {
   const RefCubic cubic = run.variant() == "npp" ? ref_lagrange : ref_keys;
   if (cubic == ref_lagrange) run.note("NPP's cubic is Lagrange's, and is checked as that");
 
-  std::vector<int32_t> first_taps(width + height);
-  std::vector<float> tap_weights(4 * first_taps.size());
+  std::vector<int32_t> first_taps(width + height + 1);
+  std::vector<float> tap_weights(size_t{4} * (width + height));
   ref_resize_taps(first_taps.data(), tap_weights.data(), width, picture.width, cubic);
   ref_resize_taps(&first_taps[width], &tap_weights[size_t{4} * width], height, picture.height, cubic);
   const auto firsts = run.table("firsts", first_taps);
   const auto weights = run.table("weights", tap_weights);
 
   const size_t group = run.group_size(128);
-  const Grid grid{{width, divide_up(height, run.parameter("ROWS", 32))}, {group, 1}};
+  // An item filters three rows more than it needs, but a small picture must still fill the device.
+  const size_t pixels_per_item = size_t{width} * height / (run.device().compute_units * 2048);
+  const size_t rows = run.parameter("ROWS", std::bit_floor(std::clamp<size_t>(pixels_per_item, 1, 32)));
+  // An image's taps take four times the registers.
+  require_at_most("UNROLL", run.parameter("UNROLL", run.variant() == "image" ? 2 : 4), 8);
+  if (!run.device().is_cpu()) run.alternatives({"UNROLL"}, {{1}});
+  const Grid grid{{width, divide_up(height, rows)}, {group, 1}};
   const auto& kernel = run.kernel("image/resize.cl", "resize", picture.defines());
   run.defeat_caches();
   run.measure(Work{resized.size() / 4}, [&](Queue& q) {
