@@ -1,5 +1,6 @@
 // A two-pass sum reduction. The work-groups go through the blocks of the array in a grid-stride loop, and
-// each stores its partial sum. A second launch, of one group, adds those up.
+// each stores its partial sum. A second launch, of one group, adds those up. A short array takes only
+// the launch of one group.
 //
 // SUM     float or double
 // GROUP   work-items in a group
@@ -28,7 +29,17 @@ __kernel GROUP_SIZE(GROUP, 1) void reduce(__global SUM* restrict sums, const __g
     for (uint k = 0; k < UNROLL; ++k) vector_sum += own[k * GROUP];
   }
   SUM sum = 0;
-  for (size_t i = first + item; i < n; i += GROUP) sum += values[i];
+  if (first < n) {
+    // The array ends in this block. Loads beyond its last vector repeat that one, so that none has to wait.
+    const uint vectors = (uint)(n - first) / WIDTH;
+    const __global V* block = (const __global V*)(values + first);
+#pragma unroll 8
+    for (uint k = 0; k < UNROLL && vectors > 0; ++k) {
+      const uint at = k * GROUP + item;
+      vector_sum += block[min(at, vectors - 1)] * SPLAT(V, at < vectors ? 1 : 0);
+    }
+    for (size_t i = first + vectors * WIDTH + item; i < n; i += GROUP) sum += values[i];
+  }
   LANES_OF(SUM, WIDTH) lanes;
   lanes.all = vector_sum;
   FOR(i, WIDTH) sum += lanes.lane[i];

@@ -45,7 +45,27 @@ TEST_CASE("the image and plane kernels are right over many work-groups with a GP
   for (const char* benchmark : {"math.transpose", "math.dct8x8"}) {
     for (const Case& bench_case : cases_of(benchmark, {"n=256,263"})) require_ok(workbench, bench_case);
   }
-  for (const Case& bench_case : cases_of("math.reduce", {"n=1000003"})) require_ok(workbench, bench_case);
+  for (const Case& bench_case : cases_of("math.reduce", {"n=3,32770,131072,1000003"}))
+    require_ok(workbench, bench_case);
+}
+
+TEST_CASE("a GPU sums a short array in one launch and spreads a longer one over its compute units") {
+  const DeviceInfo device = gpu("opencl", 32, 1024, 48, true);
+  const auto groups_for = [&](size_t n) {
+    const Case bench_case = cases_of("math.reduce", {"type=fp32", "n=" + std::to_string(n)}).at(0);
+    const auto arrays = describe(built_in(), {.bench_case = bench_case}, device).arrays;
+    return std::ranges::find(arrays, "group_sums", &ArraySpec::name)->shape.count();
+  };
+  CHECK(groups_for(100000) == 1);
+  CHECK(groups_for(device.compute_units * 16384) == device.compute_units);
+}
+
+TEST_CASE("resizing is right where rows are shared or passed over and however many are loaded together") {
+  Workbench workbench(pocl_as_gpu(), {});
+  for (const Case& bench_case : cases_of("image.resize", {"width=150", "height=211", "ROWS=7", "UNROLL=1,3,4",
+                                                          "scale=0.1,0.24,0.26,0.37,0.93,4"})) {
+    require_ok(workbench, bench_case);
+  }
 }
 
 TEST_CASE("a histogram's bin carries into its upper half") {

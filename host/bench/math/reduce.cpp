@@ -1,5 +1,6 @@
 #include "cpu_ref/math/reduce.h"
 
+#include <bit>
 #include <cmath>
 
 #include "bench/parameters.hpp"
@@ -27,10 +28,15 @@ void reduce(Run& run, auto oracle, auto tuned) {
 
   const bool cpu = run.device().is_cpu();
   const size_t group = run.group_size(!cpu ? 1024 : n > 1 << 29 ? 64 : 8);
-  const size_t unroll = run.parameter("UNROLL", cpu ? 32 : 8);
-  const size_t block = group * unroll * declare_vector_width(run, (cpu ? 64 : 16) / sizeof(T));
+  const size_t width = declare_vector_width(run, (cpu ? 64 : 16) / sizeof(T));
+  // A GPU's work-group reads this much in the time of a second launch. More goes to all compute units.
+  const bool takes_one_launch = !cpu && n * sizeof(T) <= group * 512;
+  const size_t units = takes_one_launch ? 1 : run.device().compute_units;
+  const size_t unroll = run.parameter(
+      "UNROLL", cpu ? 32 : std::min<size_t>(std::bit_ceil(divide_up(n, units * group * width)), 8));
+  const size_t block = group * unroll * width;
   const size_t blocks = divide_up(n, block);
-  const size_t filling = run.device().compute_units * run.parameter("GROUPS", 16);
+  const size_t filling = units * run.parameter("GROUPS", takes_one_launch ? 1 : 16);
   if (run.device().is_cpu()) run.alternatives({"GROUP", "GROUPS"}, {{2, 32}, {32, 4}});
   // Rounding errors grow with the numbers that one lane adds up.
   constexpr size_t longest_chain = 512;
