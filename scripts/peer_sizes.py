@@ -2,14 +2,18 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from results_file import Json
 from targets import Row, Run
 
 SIZES_OF_A_SEED = 12
 LEAST_RATIO = 0.6
+# No library should be more than 1.4 times as fast at any size.
+GOAL_OF_EACH_SIZE = 1 / 1.4
 # In and out, as much as in the standard fft.1d, and several times a GPU's cache.
 FFT_BYTES = 256 << 20
 # No four of them follow each other in a word of the generated text, so a pattern made of them is rare.
@@ -21,12 +25,18 @@ def pick(generator: random.Random, count: int) -> int:
     return int(generator.random() * count)
 
 
-def draw(generator: random.Random, sizes: Sequence[int]) -> list[int]:
-    """One of the ascending sizes from each of a dozen ranges that are equally wide on a logarithmic scale."""
-    ranges: list[list[int]] = [[] for _ in range(SIZES_OF_A_SEED)]
-    for size in sizes:
-        ranges[int(SIZES_OF_A_SEED * math.log(size / sizes[0], (sizes[-1] + 1) / sizes[0]))].append(size)
-    return [within[pick(generator, len(within))] for within in ranges]
+def draw(generator: random.Random, least: int, most: int) -> list[int]:
+    """A size from each of a dozen ranges that are equally wide on a logarithmic scale."""
+    def range_of(size: int) -> int:
+        return int(SIZES_OF_A_SEED * math.log(size / least, (most + 1) / least))
+
+    sizes = range(least, most + 1)
+    edges = [bisect_left(sizes, number, key=range_of) for number in range(SIZES_OF_A_SEED + 1)]
+    return [sizes[first + pick(generator, end - first)] for first, end in pairwise(edges)]
+
+
+def is_prime(length: int) -> bool:
+    return all(length % factor for factor in range(2, math.isqrt(length) + 1))
 
 
 def has_small_factors(length: int) -> bool:
@@ -36,25 +46,52 @@ def has_small_factors(length: int) -> bool:
     return length == 1
 
 
-def products(generator: random.Random) -> list[Json]:
-    return [{"n": n, "type": "fp32"} for n in draw(generator, range(512, 8193))]
+def fft_lengths(generator: random.Random, least: int, most: int) -> list[int]:
+    """Lengths take turns to stay as drawn, to become the nearest prime, and the nearest with factors up to 7."""
+    def nearest(drawn: int, kind: Callable[[int], bool]) -> int:
+        return next(length for distance in range(most) for length in (drawn - distance, drawn + distance)
+                    if least <= length <= most and kind(length))
+
+    kinds: list[Callable[[int], bool]] = [lambda length: True, is_prime, has_small_factors]
+    first = pick(generator, len(kinds))
+    return [nearest(drawn, kinds[turn % len(kinds)]) for turn, drawn in enumerate(draw(generator, least, most), first)]
 
 
-def transforms(generator: random.Random, kind: str, bytes_of_a_point: int) -> list[Json]:
-    lengths = draw(generator, list(filter(has_small_factors, range(256, 8193))))
-    return [{"n": n, "kind": kind, "batch": math.ceil(FFT_BYTES / bytes_of_a_point / n)} for n in lengths]
+DrawCases = Callable[[random.Random], list[Json]]
+
+
+def counts(axis: str, least: int, most: int, **others: object) -> DrawCases:
+    return lambda generator: [{axis: count, **others} for count in draw(generator, least, most)]
+
+
+def transforms(kind: str, bytes_of_a_point: int) -> DrawCases:
+    return lambda generator: [{"n": n, "kind": kind, "batch": math.ceil(FFT_BYTES / bytes_of_a_point / n)}
+                              for n in fft_lengths(generator, 64, 1 << 24)]
+
+
+def planes(generator: random.Random) -> list[Json]:
+    return [{"n": n, "kind": "c2c"} for n in fft_lengths(generator, 128, 8192)]
+
+
+def resizings(generator: random.Random) -> list[Json]:
+    return [{"scale": hundredths / 100, "width": 3840, "height": 2160} for hundredths in draw(generator, 10, 400)]
+
+
+def convolutions(generator: random.Random) -> list[Json]:
+    return [{"width": width, "height": width * 9 // 16, "size": 3 + 2 * pick(generator, 2)}
+            for width in draw(generator, 320, 7680)]
 
 
 def searches(generator: random.Random) -> list[Json]:
     return [{"pattern": "".join(CONSONANTS[pick(generator, len(CONSONANTS))] for _ in range(length)), "patterns": 1}
-            for length in draw(generator, range(4, 33))]
+            for length in draw(generator, 4, 32)]
 
 
 @dataclass
 class Family:
     name: str
     benchmark: str
-    draw_cases: Callable[[random.Random], list[Json]]
+    draw_cases: DrawCases  # The first setting of a case is the one that is drawn.
     library: str  # The peer, on CUDA. Without one, the peer is our memory.read.
     floor: float
     goal: float
@@ -64,10 +101,19 @@ class Family:
 
 
 FAMILIES = [
-    Family("math.gemm fp32", "math.gemm", products, "cublas", 0.88, 1.0),
-    Family("fft.1d c2c", "fft.1d", lambda generator: transforms(generator, "c2c", 16), "cufft", 0.8, 1.0),
-    Family("fft.1d r2c", "fft.1d", lambda generator: transforms(generator, "r2c", 8), "cufft", 0.8, 1.0),
+    Family("math.gemm fp32", "math.gemm", counts("n", 512, 8192, type="fp32"), "cublas", 0.88, 1.0),
+    Family("math.transpose", "math.transpose", counts("n", 256, 16384, type="fp32"), "cublas", 0, 1.0),
+    Family("math.reduce", "math.reduce", counts("n", 10**4, 1 << 27, type="fp32"), "cub", 0, 1.0),
+    Family("image.convolve", "image.convolve", convolutions, "npp", 0, 1.0),
+    Family("image.resize", "image.resize", resizings, "npp", 1.2, 2.0),
+    Family("fft.1d c2c", "fft.1d", transforms("c2c", 16), "cufft", 0.8, 1.1),
+    Family("fft.1d r2c", "fft.1d", transforms("r2c", 8), "cufft", 0.8, 1.1),
+    Family("fft.2d", "fft.2d", planes, "cufft", 1.0, 1.2),
     Family("string.match", "string.match", searches, "", 0.7, 0.9),
+    Family("irregular.scan", "irregular.scan", counts("n", 10**5, 1 << 27), "cub", 0.95, 1.15),
+    Family("irregular.sort keys", "irregular.sort", counts("n", 10**5, 1 << 27, values="no"), "cub", 0, 1.0),
+    Family("irregular.sort pairs", "irregular.sort", counts("n", 10**5, 1 << 27, values="yes"), "cub", 0.9, 1.1),
+    Family("irregular.spmv", "irregular.spmv", counts("rows", 10**4, 1 << 22, matrix="grid"), "cusparse", 0, 1.0),
 ]
 
 
@@ -76,7 +122,7 @@ def suite_of(cases: list[Json]) -> Json:
     return {"format": "clgauge-suite", "version": 1, "rounds": 1, "sample_seconds": 0.1, "cases": cases}
 
 
-def suites(families: list[Family], seed: int, opencl: str, cuda: str) -> Iterator[tuple[str, Json]]:
+def suites(families: list[Family], seed: int, judged: str, cuda: str) -> Iterator[tuple[str, Json]]:
     """The devices to run, each with its suite. A family whose peer cannot run is left out."""
     ours: list[Json] = []
     theirs: list[Json] = []
@@ -89,18 +135,19 @@ def suites(families: list[Family], seed: int, opencl: str, cuda: str) -> Iterato
         else:
             continue
         ours += [case | {"variants": "portable"} for case in cases]
-    return ((device, suite_of(cases)) for device, cases in ((opencl, ours), (cuda, theirs)) if cases)
+    return ((device, suite_of(cases)) for device, cases in ((judged, ours), (cuda, theirs)) if cases)
 
 
-def size_rows(run: Run, family: Family, seed: int, opencl: str, cuda: str) -> Iterator[Row]:
+def size_rows(run: Run, family: Family, seed: int, judged: str, cuda: str) -> Iterator[Row]:
     """A row for each size. One that our kernel does not support has the speed 0."""
     for params in family.cases(seed):
-        ours = run.find(opencl, family.benchmark, "portable", **params)
+        ours = run.find(judged, family.benchmark, "portable", **params)
         theirs = (run.value(cuda, family.benchmark, family.library, **params) if family.library
-                  else run.value(opencl, "memory.read", stride=1))
-        size = f"n={params['n']}" if "n" in params else f"{len(params['pattern'])} bytes"
+                  else run.value(judged, "memory.read", stride=1))
+        axis, drawn = next(iter(params.items()))
+        size = f"{len(drawn)} bytes" if axis == "pattern" else f"{axis}={drawn}"
         yield Row(size, 0 if ours["status"] == "unsupported" else ours["value"], family.library or "our read", theirs,
-                  LEAST_RATIO, 0, family.name + " at any size")
+                  LEAST_RATIO, GOAL_OF_EACH_SIZE, family.name + " at any size")
 
 
 def geometric_mean(values: list[float | None]) -> float:

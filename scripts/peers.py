@@ -82,16 +82,16 @@ def measure_gpu(run_clgauge: Callable[..., list[Json]], device: Json, cuda: str,
             *torch_rows(once, opencl, cuda)]
 
 
-def measure_sizes(run_clgauge: Callable[..., list[Json]], families: list[Family], seed: int, opencl: str, cuda: str,
+def measure_sizes(run_clgauge: Callable[..., list[Json]], families: list[Family], seed: int, judged: str, cuda: str,
                   suite_file: Path) -> list[Row]:
     """Print every size of a seed, and return the rows that sum them up."""
     results = []
-    for device, suite in suites(families, seed, opencl, cuda):
+    for device, suite in suites(families, seed, judged, cuda):
         suite_file.write_text(json.dumps(suite))
         results += run_clgauge("-d", device, "--suite", str(suite_file))
     rows = []
     for family in families:
-        sizes = list(size_rows(Run(results), family, seed, opencl, cuda))
+        sizes = list(size_rows(Run(results), family, seed, judged, cuda))
         summary = summary_rows(sizes, family, seed)
         if summary[0].ratio is not None:
             print_table([*sizes, *summary], f"{family.name}, seed {seed}")
@@ -106,7 +106,8 @@ def main() -> int:
     parser.add_argument("--results", type=Path, help="a standard run just made on the GPU, to save repeating it")
     parser.add_argument("--clgauge", default="clgauge", help="the program to run")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], metavar="SEED",
-                        help="each draws a dozen sizes for GEMM, the FFT and string matching; 1 2 3 by default")
+                        help="each draws a dozen sizes for the benchmarks of --only-sizes; 1 2 3 by default")
+    parser.add_argument("--on-cuda", action="store_true", help="run our kernels at the drawn sizes through CUDA")
     benchmarks = sorted({family.benchmark for family in FAMILIES})
     parser.add_argument("--only-sizes", nargs="*", choices=benchmarks, metavar="BENCHMARK",
                         help=f"measure only the drawn sizes, of all or some of {', '.join(benchmarks)}")
@@ -140,8 +141,11 @@ def main() -> int:
                 continue
             if not only_sizes:
                 rows += measure_gpu(run_clgauge, device, cuda, standard)
+            judged = cuda if arguments.on_cuda else device["id"]
+            if not judged:
+                parser.error(f"--on-cuda needs a card that CUDA has too, and {device['id']} is none")
             for seed in arguments.seeds:
-                rows += measure_sizes(run_clgauge, families, seed, device["id"], cuda, Path(folder, "sizes.json"))
+                rows += measure_sizes(run_clgauge, families, seed, judged, cuda, Path(folder, "sizes.json"))
 
     for device in chosen.values():
         print(f"{device['name']} ({device['platform']}, {device['driver']})")

@@ -115,9 +115,9 @@ def workload_rows(run: Run, opencl: str, cuda: str) -> Iterator[Row]:
         ours, theirs = run.value(opencl, benchmark, "portable", **params), run.value(cuda, benchmark, variant, **params)
         return Row(case, ours, variant, theirs, floor, goal, benchmark)
 
-    yield library("irregular.scan", "cub", 0.7, 0.85)
+    yield library("irregular.scan", "cub", 0.95, 1.15)
     for values in ("no", "yes"):
-        yield library("irregular.sort", "cub", 0.5, 0.85, values=values)
+        yield library("irregular.sort", "cub", 0.9, 1.1, values=values)
     for matrix in ("grid", "power_law"):
         yield library("irregular.spmv", "cusparse", 0.8, 1.05, matrix=matrix)
     copy = run.value(opencl, "memory.copy")

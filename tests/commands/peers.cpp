@@ -81,24 +81,36 @@ TEST_CASE("a seed draws a dozen sizes from end to end of each range and always t
 }
 
 TEST_CASE("the drawn sizes are judged by their geometric mean and by their minimum") {
-  const std::string all = with_drawn_sizes(0, R"({"others": 95})", "--only-sizes --seeds 1").out;
-  for (const char* family : {"math.gemm fp32", "fft.1d c2c", "fft.1d r2c", "string.match"}) {
+  const std::string all = with_drawn_sizes(1, R"({"others": 95})", "--only-sizes --seeds 1").out;
+  for (const char* family :
+       {"math.gemm fp32", "math.transpose", "math.reduce", "image.convolve", "image.resize", "fft.1d c2c",
+        "fft.1d r2c", "fft.2d", "string.match", "irregular.scan", "irregular.sort keys",
+        "irregular.sort pairs", "irregular.spmv"}) {
     CHECK_CONTAINS(all, family + std::string(", seed 1, geometric mean 95 "));
   }
-  CHECK_CONTAINS(all, "\n6 bytes 95 our read 100 0.950 0.60");
-  CHECK_CONTAINS(all, "1 of the 4 measured goals are met.");
+  CHECK_CONTAINS(all, "\n6 bytes 95 our read 100 0.950 0.60 0.71\n");
+  CHECK_CONTAINS(all, "fft.2d, seed 1, geometric mean 95 cufft 100 0.950 1.00 1.20 below the floor\n");
+  CHECK_CONTAINS(all, "1 of the 13 measured goals are met.");
 
   const std::string one_slow =
       with_drawn_sizes(1, R"({"809": 50, "others": 100})", "--only-sizes math.gemm --seeds 1 2").out;
   CHECK_CONTAINS(one_slow, "seed 1, geometric mean 94.387 cublas 100 0.944 0.88 1.00 short of the goal\n");
-  CHECK_CONTAINS(one_slow, "seed 1, minimum (n=809) 50 cublas 100 0.500 0.60 below the floor\n");
+  CHECK_CONTAINS(one_slow, "seed 1, minimum (n=809) 50 cublas 100 0.500 0.60 0.71 below the floor\n");
   CHECK_CONTAINS(one_slow, "seed 2, geometric mean 100 cublas 100 1.000 0.88 1.00\n");
   CHECK(one_slow.find("fft") == std::string::npos);
 }
 
 TEST_CASE("a drawn size that the kernel does not support is below the floor") {
-  CHECK_CONTAINS(with_drawn_sizes(1, R"({"500": null, "others": 100})", "--only-sizes fft.1d --seeds 1").out,
-                 "c2c, seed 1, minimum (n=500) 0 cufft 100 0.000 0.60 below the floor\n");
+  CHECK_CONTAINS(
+      with_drawn_sizes(1, R"({"809": null, "others": 100})", "--only-sizes math.gemm --seeds 1").out,
+      "seed 1, minimum (n=809) 0 cublas 100 0.000 0.60 0.71 below the floor\n");
+}
+
+TEST_CASE("our kernels run at the drawn sizes through CUDA if that is asked for") {
+  CHECK_CONTAINS(with_drawn_sizes(0, R"({"device": "cuda:0", "others": 120})",
+                                  "--only-sizes irregular.scan --seeds 1 --on-cuda")
+                     .out,
+                 "irregular.scan, seed 1, geometric mean 120 cub 100 1.200 0.95 1.15\n");
 }
 
 }  // namespace clgauge::test

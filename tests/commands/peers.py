@@ -24,12 +24,22 @@ def print_backend_rows():
 
 
 def check_and_print_drawn_sizes():
-    gemm, c2c, r2c, match = FAMILIES
+    families = {family.name: family for family in FAMILIES}
+    gemm, match = families["math.gemm fp32"], families["string.match"]
     for seed in range(50):
         n = [case["n"] for case in gemm.cases(seed)]
         assert len(set(n)) == 12 and 512 <= min(n) < 650 and 6400 < max(n) <= 8192
         lengths = [len(case["pattern"]) for case in match.cases(seed)]
         assert len(set(lengths)) == 12 and min(lengths) == 4 and 27 < max(lengths) <= 32
-        for case in c2c.cases(seed) + r2c.cases(seed):
-            assert 210 ** 13 % case["n"] == 0 and case["n"] * case["batch"] >= 2 ** 24
+    for seed in range(5):
+        for name, axis, least, most in (("irregular.scan", "n", 10**5, 2**27), ("image.resize", "scale", 0.1, 4),
+                                        ("irregular.sort pairs", "n", 10**5, 2**27), ("fft.2d", "n", 128, 8192),
+                                        ("fft.1d c2c", "n", 64, 2**24), ("fft.1d r2c", "n", 64, 2**24)):
+            sizes = [case[axis] for case in families[name].cases(seed)]
+            step = 1.1 * (most / least) ** (1 / 12)
+            assert len(sizes) == 12 and least <= min(sizes) < least * step and most / step < max(sizes) <= most
+            if name.startswith("fft"):
+                assert sum(210 ** 24 % n == 0 for n in sizes) >= 4
+                assert sum(all(n % factor for factor in range(2, min(n, 4097))) for n in sizes) >= 4
+        assert all(case["n"] * case["batch"] >= 2 ** 24 for case in families["fft.1d c2c"].cases(seed))
     print(*(case["n"] for case in gemm.cases(1)), gemm.cases(1) != gemm.cases(2))

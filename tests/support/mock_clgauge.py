@@ -1,7 +1,8 @@
 """Stands in for clgauge under scripts/peers.py: mock_clgauge.py SPEEDS COMMAND [OPTION VALUE...].
 
 The devices are those of here.json, and the real clgauge plans the cases. A peer's speed is 100. SPEEDS is a JSON
-object with ours for some values of `n` and for all "others"; null makes a case unsupported.
+object with ours for some values of `n` and for all "others"; null makes a case unsupported. Ours must run on
+its "device", or else on opencl:0.
 """
 
 import json
@@ -15,7 +16,7 @@ from json_files import save
 def run(speeds, options):
     cases = json.loads(subprocess.check_output(["clgauge", "list", "--json", "--suite", options["--suite"]]))["cases"]
     for case in cases:
-        assert (case["variant"] == "portable") == (options["-d"] == "opencl:0")
+        assert options["-d"] == (speeds.get("device", "opencl:0") if case["variant"] == "portable" else "cuda:0")
         is_peer = case["variant"] != "portable" or case["benchmark"] == "memory.read"
         value = 100 if is_peer else speeds.get(str(case["params"].get("n")), speeds["others"])
         case.update(device=options["-d"], value=value, status="ok" if value else "unsupported")
