@@ -5,17 +5,23 @@
 // - A row of even length is PACKED: its pairs of neighbours are transformed as N = REALS / 2 complex numbers.
 //   Bins k and N - k then follow from points k and N - k of that transform, and the other way round.
 // - A row of odd length is transformed as N = REALS complex numbers whose imaginary parts are zero.
-//   So is any row of Bluestein's algorithm, whose N is larger.
+//
+// With Bluestein's algorithm CHIRP_N stands for N here, and unpack.cl ends a packed row's forward transform.
+
+#include "fft/unpack.h"
 
 #define BINS (REALS / 2 + 1)
-#define PACKED (REALS == 2 * N)
+#define PACKED (REALS > 0 && REALS % 2 == 0)
 // A packed row of reals is itself a row of complex numbers, and needs no conversion.
-#define READS_REAL_ROWS (REALS > 0 && PADDED_FFT != 2 && STOCKHAM_STRIDE == 1 && (INVERSE || !PACKED))
+#define READS_REAL_ROWS (REALS > 0 && DIT && STOCKHAM_STRIDE == 1 && (INVERSE || !PACKED))
 #define WRITES_REAL_ROWS \
-  (REALS > 0 && PADDED_FFT != 1 && STOCKHAM_STRIDE * SUB_N == N && !(INVERSE && PACKED))
+  (REALS > 0 && (CHIRP_N > 0 ? TRUNCATES && !PACKED : STOCKHAM_STRIDE * SUB_N == N && !(INVERSE && PACKED)))
 
-// exp(-2 pi i k / REALS), for a packed row. These follow the stages' twiddle factors.
-INLINE Complex packing_twiddle(const __global Complex* twiddles, size_t k) { return twiddles[N + k]; }
+// exp(-2 pi i k / REALS), for a packed row. These follow the stages' twiddle factors, and any chirp and
+// filter.
+INLINE Complex packing_twiddle(const __global Complex* twiddles, size_t k) {
+  return twiddles[N + (CHIRP_N > 0 ? CHIRP_N + N : 0) + k];
+}
 
 // Input k of the complex transform.
 INLINE Complex point_of_real_row(const __global Complex* from, size_t row, size_t k,
@@ -26,7 +32,7 @@ INLINE Complex point_of_real_row(const __global Complex* from, size_t row, size_
     const Complex bin = bins[k < BINS ? k : REALS - k];
     return k < BINS ? bin : conjugate(bin);
   }
-  const Complex bin = bins[k], mirror = conjugate(bins[N - k]);
+  const Complex bin = bins[k], mirror = conjugate(bins[REALS / 2 - k]);
   return bin + mirror - times_minus_i(times(bin - mirror, conjugate(packing_twiddle(twiddles, k))));
 }
 
@@ -80,13 +86,8 @@ INLINE void unpack_and_store(__global Complex* to, Points v, LOCAL Word* scratch
       const size_t k = first + m * OUTPUT_STRIDE;
       const bool is_below_middle = m < radix_of(stage) / 2;
       if (m > radix_of(stage) / 2 || (!is_below_middle && 2 * k > N)) continue;
-      const Complex point = v[i][m];
-      const Complex mirror = conjugate(m == 0 && k == 0 ? point : mirror_of(i, m, scratch));
-      // The spectra of the row's elements at even and at odd places, the second one already twiddled.
-      const Complex even = (point + mirror) * LITERAL(0.5);
-      const Complex odd = times_minus_i(times(point - mirror, packing_twiddle(twiddles, k))) * LITERAL(0.5);
-      bins[k] = even + odd;
-      if (is_below_middle || 2 * k < N) bins[N - k] = conjugate(even - odd);
+      store_bins(bins, k, N, is_below_middle || 2 * k < N, v[i][m],
+                 m == 0 && k == 0 ? v[i][m] : mirror_of(i, m, scratch), packing_twiddle(twiddles, k));
     }
   }
 }

@@ -14,7 +14,9 @@
 // N                   complex points in the whole transform
 // POINT_STRIDE        distance between a transform's points: 1 for rows, and the row's length for columns
 // REALS               length of a row if it is real, or else 0; see real_rows.h
-// CHIRP_N, PADDED_FFT the true length, and which of the two FFTs this is, or else 0; see bluestein.h
+// CHIRP_N             the true length if N is padded, or else 0; see bluestein.h
+// DIT, DIF            1 to go forwards through the stages, and 1 to go backwards after that; see bluestein.h
+// HALF_PLANE          half of a plane's rows if this step also does its columns' first stage, or else 0
 // STOCKHAM_STRIDE     stride of this step's first stage: the product of the earlier steps' SUB_N
 // SUB_N               points in a sub-FFT
 // SUB_FFTS            sub-FFTs in a group
@@ -39,6 +41,7 @@
 // LARGEST_GROUP       a group grows up to this size, or the device's limit, to save a step
 // NEIGHBOURS          the columns that a group holds side by side, so that its accesses coalesce
 // FEWEST_NEIGHBOURS   this many will do if that saves a step
+// COLUMN_RADIX        2 to do the columns' first stage with the rows if that saves a step; 1 never to
 // BANKS               the banks of local memory that its padding is chosen for; 1 turns the padding off
 
 #include "fft/complex.h"
@@ -59,20 +62,33 @@ typedef Complex Points[ITEM_BUTTERFLIES][RADIX_0];
 #include "fft/bluestein.h"
 #include "fft/real_rows.h"
 
+INLINE Complex point_of(const __global Complex* from, size_t row, size_t k, uint column) {
+  return from[(row * POINTS_READ + k) * POINT_STRIDE + column];
+}
+
+// A first stage of radix 2 has no twiddle factors, so rows 2r and 2r + 1 become the sum and the difference of
+// two rows that are half a plane apart. Each of those is read twice, the second time from a cache.
+INLINE Complex point_after_column_stage(const __global Complex* from, uint row, size_t k) {
+  const REAL sign = row % 2 == 0 ? 1 : -1;
+  return mad(point_of(from, row / 2 + HALF_PLANE, k, 0), SPLAT(Complex, sign), point_of(from, row / 2, k, 0));
+}
+
 INLINE void load(Points v, const __global Complex* from, const __global Complex* twiddles,
                  uint sub_fft_count) {
+  const uint stage = DIT ? 0 : STAGES - 1;
   FOR(i, ITEM_BUTTERFLIES) {
-    if (!has_butterfly(0, i)) continue;
-    const uint sub_fft = sub_fft_of(0, i);
-    const size_t first = first_input(sub_fft, butterfly_of(0, i));
+    if (!has_butterfly(stage, i)) continue;
+    const uint sub_fft = sub_fft_of(stage, i), butterfly = butterfly_of(stage, i);
+    const size_t first = DIT ? first_input(sub_fft, butterfly) : first_output(sub_fft, butterfly);
     FOR(m, RADIX_0) v[i][m] = complex_of(0, 0);
     if (!exists(sub_fft, sub_fft_count)) continue;
     FOR(m, RADIX_0) {
-      const size_t k = first + m * INPUT_STRIDE;
+      const size_t k = first + m * (DIT ? INPUT_STRIDE : OUTPUT_STRIDE);
+      if (m >= radix_of(stage)) continue;
       if (PADS && k >= CHIRP_N) continue;
-      v[i][m] = READS_REAL_ROWS
-                    ? point_of_real_row(from, row_of(sub_fft), k, twiddles)
-                    : from[((size_t)row_of(sub_fft) * POINTS_READ + k) * POINT_STRIDE + column_of(sub_fft)];
+      v[i][m] = READS_REAL_ROWS  ? point_of_real_row(from, row_of(sub_fft), k, twiddles)
+                : HALF_PLANE > 0 ? point_after_column_stage(from, row_of(sub_fft), k)
+                                 : point_of(from, row_of(sub_fft), k, column_of(sub_fft));
       if (PADS) v[i][m] = times(v[i][m], INVERSE ? conjugate(chirp(twiddles, k)) : chirp(twiddles, k));
     }
   }
@@ -94,68 +110,113 @@ INLINE void apply_twiddles(Complex* v, uint radix, const __global Complex* twidd
   }
 }
 
-INLINE void butterflies(Points v, uint stage, const __global Complex* twiddles) {
+INLINE void butterflies(Points v, uint stage, bool backwards, const __global Complex* twiddles) {
   const uint stride = STOCKHAM_STRIDE * stride_in_step(stage);
   FOR(i, ITEM_BUTTERFLIES) {
     if (!has_butterfly(stage, i)) continue;
     const uint k = butterfly_of(stage, i) % stride_in_step(stage) * STOCKHAM_STRIDE +
                    residue_of(sub_fft_of(stage, i)) % STOCKHAM_STRIDE;
-    if (stride > 1) apply_twiddles(v[i], radix_of(stage), twiddles, stride, k);
+    if (stride > 1 && !backwards) apply_twiddles(v[i], radix_of(stage), twiddles, stride, k);
     if (stage == 0) PASTE(dft_of_, RADIX_0)(v[i]);
     if (stage == 1) PASTE(dft_of_, RADIX_1)(v[i]);
     if (stage == 2) PASTE(dft_of_, RADIX_2)(v[i]);
     if (stage == 3) PASTE(dft_of_, RADIX_3)(v[i]);
     if (stage == 4) PASTE(dft_of_, RADIX_4)(v[i]);
+    if (stride > 1 && backwards) apply_twiddles(v[i], radix_of(stage), twiddles, stride, k);
+  }
+}
+
+INLINE void move_part(Complex* z, LOCAL Word* word, bool imaginary, bool writes) {
+  if (writes) {
+    *word = imaginary ? z->y : z->x;
+  } else {
+    *z = imaginary ? complex_of(z->x, *word) : complex_of(*word, z->y);
+  }
+}
+
+// These write or read the local memory that lies between a stage and the next.
+INLINE void move_outputs(Points v, uint stage, bool imaginary, bool writes, LOCAL Word* scratch) {
+  FOR(i, ITEM_BUTTERFLIES) {
+    if (!has_butterfly(stage, i)) continue;
+    FOR(m, RADIX_0) {
+      if (m >= radix_of(stage)) continue;
+      move_part(&v[i][m], scratch + local_index_of_output(stage, butterfly_id(i), m), imaginary, writes);
+    }
+  }
+}
+INLINE void move_next_inputs(Points v, uint stage, bool imaginary, bool writes, LOCAL Word* scratch) {
+  const uint next = stage + 1;
+  FOR(i, ITEM_BUTTERFLIES) {
+    if (!has_butterfly(next, i)) continue;
+    const uint first = local_index_of_point(stage, sub_fft_of(next, i), butterfly_of(next, i));
+    const uint local_stride = local_index_of_point(stage, 0, sub_fft_butterflies(next));
+    FOR(m, RADIX_0)
+      if (m < radix_of(next)) move_part(&v[i][m], scratch + (first + m * local_stride), imaginary, writes);
   }
 }
 
 // Replaces the real or the imaginary parts of a stage's outputs with those of the next stage's inputs. One
 // part at a time needs half the local memory.
 INLINE void exchange(Points v, uint stage, bool imaginary, LOCAL Word* scratch) {
-  const uint next = stage + 1;
   if (stage > 0 || imaginary) barrier(CLK_LOCAL_MEM_FENCE);
-  FOR(i, ITEM_BUTTERFLIES) {
-    if (!has_butterfly(stage, i)) continue;
-    FOR(m, RADIX_0) {
-      if (m >= radix_of(stage)) continue;
-      scratch[local_index_of_output(stage, butterfly_id(i), m)] = imaginary ? v[i][m].y : v[i][m].x;
-    }
-  }
+  move_outputs(v, stage, imaginary, true, scratch);
   if (stage == 0 && !imaginary) {
     // A step that works in place stores points that other items have loaded.
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   } else {
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  FOR(i, ITEM_BUTTERFLIES) {
-    if (!has_butterfly(next, i)) continue;
-    const uint first = local_index_of_point(stage, sub_fft_of(next, i), butterfly_of(next, i));
-    const uint local_stride = local_index_of_point(stage, 0, sub_fft_butterflies(next));
-    FOR(m, RADIX_0) {
-      if (m >= radix_of(next)) continue;
-      const REAL component = scratch[first + m * local_stride];
-      v[i][m] = imaginary ? complex_of(v[i][m].x, component) : complex_of(component, v[i][m].y);
-    }
-  }
+  move_next_inputs(v, stage, imaginary, false, scratch);
+}
+
+// The reverse. At first an item overwrites only words that it has itself read last.
+INLINE void exchange_back(Points v, uint stage, bool imaginary, LOCAL Word* scratch) {
+  if (stage + 2 < STAGES || imaginary) barrier(CLK_LOCAL_MEM_FENCE);
+  move_next_inputs(v, stage, imaginary, true, scratch);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  move_outputs(v, stage, imaginary, false, scratch);
 }
 
 INLINE void later_stage(Points v, uint stage, LOCAL Word* scratch, const __global Complex* twiddles) {
   exchange(v, stage - 1, false, scratch);
   exchange(v, stage - 1, true, scratch);
-  butterflies(v, stage, twiddles);
+  butterflies(v, stage, false, twiddles);
+}
+
+INLINE void later_stage_backwards(Points v, uint stage, LOCAL Word* scratch,
+                                  const __global Complex* twiddles) {
+  butterflies(v, stage, true, twiddles);
+  exchange_back(v, stage - 1, false, scratch);
+  exchange_back(v, stage - 1, true, scratch);
+}
+
+// As loops, these would be too long for compilers to unroll.
+INLINE void decimate_in_time(Points v, LOCAL Word* scratch, const __global Complex* twiddles) {
+  butterflies(v, 0, false, twiddles);
+  if (STAGES > 1) later_stage(v, 1, scratch, twiddles);
+  if (STAGES > 2) later_stage(v, 2, scratch, twiddles);
+  if (STAGES > 3) later_stage(v, 3, scratch, twiddles);
+  if (STAGES > 4) later_stage(v, 4, scratch, twiddles);
+}
+INLINE void decimate_in_frequency(Points v, LOCAL Word* scratch, const __global Complex* twiddles) {
+  if (STAGES > 4) later_stage_backwards(v, 4, scratch, twiddles);
+  if (STAGES > 3) later_stage_backwards(v, 3, scratch, twiddles);
+  if (STAGES > 2) later_stage_backwards(v, 2, scratch, twiddles);
+  if (STAGES > 1) later_stage_backwards(v, 1, scratch, twiddles);
+  butterflies(v, 0, true, twiddles);
 }
 
 INLINE void store(__global Complex* to, Points v, const __global Complex* twiddles, uint sub_fft_count) {
-  const uint stage = STAGES - 1;
+  const uint stage = DIF ? 0 : STAGES - 1;
   FOR(i, ITEM_BUTTERFLIES) {
-    const uint sub_fft = sub_fft_of(stage, i);
+    const uint sub_fft = sub_fft_of(stage, i), butterfly = butterfly_of(stage, i);
     if (!has_butterfly(stage, i) || !exists(sub_fft, sub_fft_count)) continue;
-    const size_t first = first_output(sub_fft, butterfly_of(stage, i));
+    const size_t first = DIF ? first_input(sub_fft, butterfly) : first_output(sub_fft, butterfly);
     FOR(m, RADIX_0) {
+      const size_t k = first + m * (DIF ? INPUT_STRIDE : OUTPUT_STRIDE);
       if (m >= radix_of(stage)) continue;
-      const size_t k = first + m * OUTPUT_STRIDE;
       if (TRUNCATES && k >= CHIRP_N) continue;
-      const Complex output = convolved(v[i][m], twiddles, k);
+      const Complex output = TRUNCATES ? times(conjugate(v[i][m]), chirp(twiddles, k)) : v[i][m];
       const Complex z = INVERSE ? conjugate(output) : output;
       if (WRITES_REAL_ROWS) {
         store_in_odd_row(to, row_of(sub_fft), k, z);
@@ -174,12 +235,13 @@ __kernel SUB_GROUP_SIZE GROUP_SIZE(GROUP, 1) void fft_step(__global Complex* to,
   const __global Complex* twiddles = all_twiddles + FIRST_TWIDDLE;
   Points v;
   load(v, from, twiddles, sub_fft_count);
-  butterflies(v, 0, twiddles);
-  // As a loop, this would be too long for compilers to unroll.
-  if (STAGES > 1) later_stage(v, 1, scratch, twiddles);
-  if (STAGES > 2) later_stage(v, 2, scratch, twiddles);
-  if (STAGES > 3) later_stage(v, 3, scratch, twiddles);
-  if (STAGES > 4) later_stage(v, 4, scratch, twiddles);
+  if (DIT) decimate_in_time(v, scratch, twiddles);
+  if (DIT && DIF) {
+    apply_filter(v, twiddles);
+    // This adds 0. A compiler that knew so would keep the first FFT's factors for the second, and spill.
+    twiddles += sub_fft_count == 0;
+  }
+  if (DIF) decimate_in_frequency(v, scratch, twiddles);
   if (WRITES_REAL_ROWS && PACKED) {
     unpack_and_store(to, v, scratch, twiddles, sub_fft_count);
   } else {

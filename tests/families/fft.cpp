@@ -108,9 +108,10 @@ TEST_CASE("the portable FFT is right in every kind and with one step or several"
 TEST_CASE(
     "the portable FFT agrees with NumPy at prime lengths within a bound that a lower precision misses") {
   const Sandbox sandbox;
-  sandbox.expect(0,
-                 "clgauge run fft.1d --suite smoke -d opencl:0 --variant portable --set n=17,4099 --set "
-                 "direction=forward --set type=fp32,fp64 --dump dump");
+  sandbox.expect(
+      0,
+      "clgauge run fft.1d --suite smoke -d opencl:0 --variant portable --set n=17,4099,65537 --set "
+      "direction=forward --set type=fp32,fp64 --dump dump");
   sandbox.python("families/fft.py", "check_primes");
 }
 
@@ -118,8 +119,24 @@ TEST_CASE("the portable FFT is right in every kind at lengths with a large prime
   Workbench workbench(pocl_as_gpu(), {});
   for (const Case& bench_case :
        cases_with({{"fft.2d", {"n=17,34", "kind=r2c", "direction=forward,inverse", "timing=kernel"}},
-                   {"fft.1d", {"n=10007", "direction=inverse", "batch=2"}}})) {
+                   {"fft.1d", {"n=10007", "direction=inverse", "batch=2"}},
+                   {"fft.1d", {"n=20012", "kind=r2c", "direction=forward,inverse", "batch=2"}}})) {
     require_ok(workbench, bench_case);
+  }
+}
+
+TEST_CASE("a plane's rows do the first stage of its columns where that saves a step and is allowed") {
+  Workbench workbench(pocl_as_gpu(), {});
+  const std::vector<std::string> small_groups{"n=60", "timing=kernel", "GROUP=8", "LARGEST_GROUP=8"};
+  for (Case bench_case : cases_of("fft.2d", small_groups)) {
+    for (const auto& [kind, direction] : {std::pair{"r2c", "forward"}, {"c2c", "inverse"}}) {
+      bench_case.params["kind"] = kind;
+      bench_case.params["direction"] = direction;
+      bench_case.params["COLUMN_RADIX"] = 2;
+      CHECK(require_ok(workbench, bench_case).kernels.size() == 2);
+      bench_case.params["COLUMN_RADIX"] = 1;
+      CHECK(describe(built_in(), {.bench_case = bench_case}, pocl_as_gpu().info()).kernels.size() == 3);
+    }
   }
 }
 
@@ -141,12 +158,12 @@ TEST_CASE("the portable FFT is right with every radix") {
 TEST_CASE("oclgrind finds nothing in real FFTs of odd and even lengths in one step or several") {
   // In groups this small, 30 takes one step, and 135 two. The last step of 270 has an odd number of sub-FFTs
   // in a row, and that of 280 an even number. The plane's columns are transformed in place, and 67 is padded
-  // to two steps.
+  // to two steps. The rows of 48 do a stage of the columns.
   std::vector<Case> cases =
       cases_with({{"fft.1d", {"n=30,135,280", "kind=r2c", "direction=forward,inverse"}},
                   {"fft.1d", {"n=270", "kind=r2c", "direction=forward"}},
-                  {"fft.1d", {"n=67", "kind=r2c", "direction=forward,inverse", "batch=2"}},
-                  {"fft.2d", {"n=21", "direction=forward,inverse", "timing=kernel"}}});
+                  {"fft.1d", {"n=67,134", "kind=r2c", "direction=forward,inverse", "batch=2"}},
+                  {"fft.2d", {"n=19,21,48", "direction=forward,inverse", "timing=kernel"}}});
   for (Case& bench_case : cases) {
     bench_case.params.insert({{"GROUP", 8}, {"LARGEST_GROUP", 8}, {"POINTS", 8}, {"NEIGHBOURS", 2}});
   }
@@ -172,8 +189,12 @@ TEST_CASE("a real FFT takes no more steps than a complex one and both take the f
   };
   require_steps("fft.1d", smooth_lengths(12288), 1);
   require_steps("fft.1d", {32768, 78125, 1000000}, 2);
-  require_steps("fft.2d", {35, 1000, 1024, 2048, 2401, 3072}, 2);
-  require_steps("fft.2d", {3125, 4096}, 3);
+  require_steps("fft.2d", {35, 1000, 1024, 2048, 2401, 3072, 4096, 6144}, 2);
+  require_steps("fft.2d", {3125, 8192}, 3);
+  // Bluestein's two FFTs share a step.
+  require_steps("fft.1d", {17, 1009, 6143}, 1);
+  require_steps("fft.1d", {6151, 1000003}, 3);
+  require_steps("fft.2d", {149, 1531}, 2);
 }
 
 TEST_CASE("the default parameters of the FFT fit small work-groups and little local memory") {

@@ -17,7 +17,7 @@ def check_reference():
 
 def check_primes():
     """The bound is the manual's. Inputs of TF32's precision miss that of fp32, and those of fp32 that of fp64."""
-    for n in 17, 4099:
+    for n in 17, 4099, 65537:
         for kind, lower in ("fp32", np.float16), ("fp64", np.float32):
             [folder] = folders(f"dump/*n={n}_*type={kind}*")
             before, after = arrays(folder, "from", "to")

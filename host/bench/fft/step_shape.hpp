@@ -15,6 +15,7 @@ struct FftTuning {
   size_t largest_group;      ///< LARGEST_GROUP: a group grows up to this size to save a step.
   size_t neighbours;         ///< NEIGHBOURS: the adjacent points that neighbouring items should access.
   size_t fewest_neighbours;  ///< FEWEST_NEIGHBOURS: this many will do if that saves a step.
+  size_t column_radix;       ///< COLUMN_RADIX: the stage of a plane's columns that its rows may take over.
   size_t banks;              ///< BANKS of local memory, each one number wide.
   size_t simd_width;
   size_t local_words;

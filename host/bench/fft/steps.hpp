@@ -11,7 +11,7 @@ namespace clgauge {
 struct FftStep {
   const Kernel* kernel;
   Grid grid;
-  uint32_t sub_ffts;
+  uint32_t sub_ffts;  ///< For cl/fft/unpack.cl, its work-items.
   size_t numbers_written;
   bool in_place;  ///< `to` is `from`, which halves what the caches have to hold.
 };
