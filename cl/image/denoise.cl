@@ -71,13 +71,24 @@ __kernel SUB_GROUP_SIZE GROUP_SIZE(COLUMNS, BANDS) void denoise(__global uint* r
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR(i, ROWS) {
-      const LOCAL float* beside = &column_sums[offset % 2][first_row + i][first_column];
-      float distance = beside[0];
-      FOR(j, PATCH - 1) distance += beside[j + 1];
-      float4 d = differences[i + PATCH / 2];
-      d.w = 1;
-      sums[i] = mad(SPLAT(float4, exp2(decay * distance)), d, sums[i]);
+    // Four weights at a time, since a CPU runtime takes little longer for them than for one.
+    FOR(quad, (ROWS + 3) / 4) {
+      LANES_OF(float, 4) weights;
+      FOR(lane, 4) {
+        const LOCAL float* beside =
+            &column_sums[offset % 2][first_row + min(4 * quad + lane, ROWS - 1u)][first_column];
+        float distance = beside[0];
+        FOR(j, PATCH - 1) distance += beside[j + 1];
+        weights.lane[lane] = distance;
+      }
+      weights.all = exp2(weights.all * decay);
+      FOR(lane, 4) {
+        const uint i = 4 * quad + lane;
+        if (i >= ROWS) continue;
+        float4 d = differences[i + PATCH / 2];
+        d.w = 1;
+        sums[i] = mad(SPLAT(float4, weights.lane[lane]), d, sums[i]);
+      }
     }
   }
 

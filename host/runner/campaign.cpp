@@ -234,6 +234,10 @@ Job Campaign::job_for(const Result& result) const {
   const bool is_new = result.rounds.empty() && result.kernel_parameters.empty();
   const Result* model = is_new ? led_by(result) : nullptr;
   const Round earlier = result.rounds.empty() ? Round{} : result.rounds.back();
+  // A user's file has no smaller size, but a variant that is only there for comparison can be left out.
+  const bool is_extra = result.bench_case.params.contains(input_param) &&
+                        results_.run.selection.variants.empty() && result.bench_case.variant != "portable" &&
+                        result.bench_case.variant != "reference";
   const bool dumps = !options_.dump_dir.empty() && result.rounds.empty();
   return {
       .bench_case = result.bench_case,
@@ -244,7 +248,7 @@ Job Campaign::job_for(const Result& result) const {
       .earlier_iterations = earlier.iterations,
       .earlier_launch_seconds = earlier.seconds.empty() ? 0 : median(earlier.seconds),
       .longest_launch_seconds =
-          is_new && model == nullptr && smaller_than(result) ? longest_launch_seconds : 0,
+          is_new && model == nullptr && (is_extra || smaller_than(result)) ? longest_launch_seconds : 0,
       .sample_seconds = results_.run.sample_seconds,
       .sustain_seconds = results_.run.sustain_seconds,
       .kernel_parameters = model != nullptr

@@ -316,6 +316,18 @@ TEST_CASE("a slow case gets one launch a round and a slower one a smaller size")
   CHECK(results[1].launches.value_or(Launches{}).timed == 1);
 }
 
+TEST_CASE("a variant that is too slow for the user's picture runs only if it is named") {
+  const Disguised device("", {{"LAUNCH_US", "350000"}, {"SLOW_OPTION", "-DSIDE=16"}});
+  device.python("families/images.py", "write_busy_picture", {"3", "512"});
+  const auto results = device.run("image.denoise --suite quick --input busy.png");
+  REQUIRE(results.size() == 2);
+  CHECK(results[0].status == Status::ok);
+  CHECK(results[1].status == Status::unsupported);
+  CHECK_CONTAINS(results[1].message, "name its variant with --variant");
+  CHECK(device.run("image.denoise --suite quick --input busy.png --variant naive").at(0).status ==
+        Status::ok);
+}
+
 TEST_CASE("a driver whose profiling delays every command is timed without profiling") {
   const auto results =
       Disguised("", {{"PROFILING_US", "2000"}}).run("launch.latency --suite smoke --set kind=queued");

@@ -225,9 +225,10 @@ Measurement::Calibrated Measurement::calibrated(const TimedWork& work) {
   }
   if (job.longest_launch_seconds > 0 && foreseen.count() > job.longest_launch_seconds) {
     throw TooSlow(
-        fmt::format("one launch would take about {:.0f} s, so a smaller case takes its place. To "
-                    "run it, give its size with --set",
-                    foreseen.count()));
+        fmt::format("one launch would take about {:.0f} s{}", foreseen.count(),
+                    job.bench_case.params.contains(input_param)
+                        ? ". To run it, name its variant with --variant"
+                        : ", so a smaller case takes its place. To run it, give its size with --set"));
   }
   const size_t slice = divide_up(pieces, divide_up(pieces, fitting));
 
