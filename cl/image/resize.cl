@@ -26,7 +26,9 @@ __kernel GROUP_SIZE(GROUP, 1) void resize(__global uint* restrict to, PICTURE pi
   const int left = firsts[x];
   const float4 across = weights[x] * FULL_SCALE;
 
-  float4 rows[4];
+  // The four taps, and then the rows that are loaded ahead. They move up, since an index that varied would
+  // put them in memory wherever the compiler leaves a loop rolled.
+  float4 rows[4 + UNROLL];
   FOR(i, 4) rows[i] = SPLAT(float4, 0);
   const uint first_y = get_global_id(1) * ROWS;
   uint pixel = first_y * new_width + x;
@@ -36,18 +38,16 @@ __kernel GROUP_SIZE(GROUP, 1) void resize(__global uint* restrict to, PICTURE pi
   int next_row = top;
   while (entry < end) {
     next_row = max(next_row, top);
-    float4 fetched[UNROLL];
     FOR(k, UNROLL) {
       float4 taps[4];
       FOR(i, 4) taps[i] = FETCH(left + (int)i, next_row + (int)k);
-      fetched[k] = blend(taps, across);
+      rows[4 + k] = blend(taps, across);
     }
     FOR(k, UNROLL) {
-      FOR(i, 3) rows[i] = rows[i + 1];
-      rows[3] = fetched[k];
+      FOR(i, 3 + UNROLL) rows[i] = rows[i + 1];
       ++next_row;
 #pragma unroll 1
-      for (; entry < end && top + 4 == next_row; pixel += new_width) {
+      for (; entry < end && next_row >= top + 4; pixel += new_width) {
         const float4 down = weights[entry];
         top = firsts[++entry];
         to[pixel] = pack(blend(rows, down));
