@@ -28,18 +28,19 @@ __kernel GROUP_SIZE(GROUP, 1) void reduce(__global SUM* restrict sums, const __g
 #pragma unroll 8
     for (uint k = 0; k < UNROLL; ++k) vector_sum += own[k * GROUP];
   }
-  SUM sum = 0;
-  if (first < n) {
+  if (first + WIDTH <= n) {
     // The array ends in this block. Loads beyond its last vector repeat that one, so that none has to wait.
     const uint vectors = (uint)(n - first) / WIDTH;
     const __global V* block = (const __global V*)(values + first);
-#pragma unroll 8
-    for (uint k = 0; k < UNROLL && vectors > 0; ++k) {
+#pragma unroll 4
+    for (uint k = 0; k < UNROLL; ++k) {
       const uint at = k * GROUP + item;
       vector_sum += block[min(at, vectors - 1)] * SPLAT(V, at < vectors ? 1 : 0);
     }
-    for (size_t i = first + vectors * WIDTH + item; i < n; i += GROUP) sum += values[i];
+    first += vectors * WIDTH;
   }
+  SUM sum = 0;
+  for (size_t i = first + item; i < n; i += GROUP) sum += values[i];
   LANES_OF(SUM, WIDTH) lanes;
   lanes.all = vector_sum;
   FOR(i, WIDTH) sum += lanes.lane[i];
