@@ -24,7 +24,7 @@ def matrix_rows(run: Run, opencl: str, cuda: str) -> Iterator[Row]:
 
 def ai_rows(run: Run, opencl: str) -> Iterator[Row]:
     read, copy = run.value(opencl, "memory.read", stride=1), run.value(opencl, "memory.copy")
-    for weights, floor, goal in ("fp16", 0.85, 0.95), ("q8", 0.65, 0.85), ("q4", 0.65, 0.85):
+    for weights, floor, goal in ("fp16", 0.85, 0.95), ("q8", 0.65, 0.85), ("q4", 0.85, 0.93):
         yield Row("ai.gemv " + weights, run.value(opencl, "ai.gemv", weights=weights), "our read", read, floor, goal)
     yield Row("ai.attention decode", run.value(opencl, "ai.attention", phase="decode"), "our read", read, 0.7, 0.9)
     for benchmark in ("ai.softmax", "ai.rmsnorm"):

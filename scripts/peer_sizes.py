@@ -16,6 +16,9 @@ LEAST_RATIO = 0.6
 GOAL_OF_EACH_SIZE = 1 / 1.4
 # In and out, as much as in the standard fft.1d, and several times a GPU's cache.
 FFT_BYTES = 256 << 20
+# Of one array, and multiply-adds of one product. Beyond these only the reference's time grows.
+MOST_HALVES = 1 << 28
+LARGEST_PRODUCT = 1 << 38
 # No four of them follow each other in a word of the generated text, so a pattern made of them is rare.
 CONSONANTS = "bcdfghjklmnpqrstvwxz"
 
@@ -33,6 +36,11 @@ def draw(generator: random.Random, least: int, most: int) -> list[int]:
     sizes = range(least, most + 1)
     edges = [bisect_left(sizes, number, key=range_of) for number in range(SIZES_OF_A_SEED + 1)]
     return [sizes[first + pick(generator, end - first)] for first, end in pairwise(edges)]
+
+
+def shuffled_draw(generator: random.Random, least: int, most: int) -> list[int]:
+    """For a second dimension, which should not grow with the first."""
+    return sorted(draw(generator, least, most), key=lambda size: generator.random())
 
 
 def is_prime(length: int) -> bool:
@@ -82,6 +90,22 @@ def convolutions(generator: random.Random) -> list[Json]:
             for width in draw(generator, 320, 7680)]
 
 
+def products(operands: str) -> DrawCases:
+    return lambda generator: [
+        {"m": min(m, LARGEST_PRODUCT // (n * k)), "n": n, "k": k, "type": operands}
+        for m, n, k in zip(draw(generator, 1, 8192), *(shuffled_draw(generator, 256, 32768) for _ in "nk"))]
+
+
+def decodings(generator: random.Random) -> list[Json]:
+    return [{"tokens": tokens, "batch": min(batch, MOST_HALVES // (tokens * 8 * 128)), "phase": "decode", "heads": 32}
+            for tokens, batch in zip(draw(generator, 512, 32768), shuffled_draw(generator, 1, 32))]
+
+
+def rows_of_halves(generator: random.Random) -> list[Json]:
+    return [{"columns": columns, "rows": min(rows, MOST_HALVES // columns)}
+            for columns, rows in zip(draw(generator, 64, 131072), shuffled_draw(generator, 8, 262144))]
+
+
 def searches(generator: random.Random) -> list[Json]:
     return [{"pattern": "".join(CONSONANTS[pick(generator, len(CONSONANTS))] for _ in range(length)), "patterns": 1}
             for length in draw(generator, 4, 32)]
@@ -91,10 +115,13 @@ def searches(generator: random.Random) -> list[Json]:
 class Family:
     name: str
     benchmark: str
-    draw_cases: DrawCases  # The first setting of a case is the one that is drawn.
+    draw_cases: DrawCases
     library: str  # The peer, on CUDA. Without one, the peer is our memory.read.
     floor: float
     goal: float
+    dimensions: int = 1  # The settings that are drawn, which come first in a case.
+    variant: str = "portable"
+    launch_seconds: float = 0  # What is added to the time of our memory.read, for a case that may be very short.
 
     def cases(self, seed: int) -> list[Json]:
         return self.draw_cases(random.Random(f"{self.name} {seed}"))
@@ -114,6 +141,11 @@ FAMILIES = [
     Family("irregular.sort keys", "irregular.sort", counts("n", 10**5, 1 << 27, values="no"), "cub", 0, 1.0),
     Family("irregular.sort pairs", "irregular.sort", counts("n", 10**5, 1 << 27, values="yes"), "cub", 0.9, 1.1),
     Family("irregular.spmv", "irregular.spmv", counts("rows", 10**4, 1 << 22, matrix="grid"), "cusparse", 0, 1.0),
+    Family("matrix.gemm fp16", "matrix.gemm", products("fp16"), "cublas", 0.85, 1.05, 3, "intrinsic"),
+    Family("matrix.gemm int8", "matrix.gemm", products("int8"), "cublas", 0.85, 1.05, 3, "intrinsic"),
+    Family("ai.attention decode", "ai.attention", decodings, "", 0.75, 0.9, 2, launch_seconds=4e-6),
+    Family("ai.softmax", "ai.softmax", rows_of_halves, "", 0.75, 0.9, 2, launch_seconds=4e-6),
+    Family("ai.rmsnorm", "ai.rmsnorm", rows_of_halves, "", 0.75, 0.9, 2, launch_seconds=4e-6),
 ]
 
 
@@ -134,19 +166,22 @@ def suites(families: list[Family], seed: int, judged: str, cuda: str) -> Iterato
             theirs += [case | {"variants": family.library} for case in cases]
         else:
             continue
-        ours += [case | {"variants": "portable"} for case in cases]
+        ours += [case | {"variants": family.variant} for case in cases]
     return ((device, suite_of(cases)) for device, cases in ((judged, ours), (cuda, theirs)) if cases)
 
 
 def size_rows(run: Run, family: Family, seed: int, judged: str, cuda: str) -> Iterator[Row]:
     """A row for each size. One that our kernel does not support has the speed 0."""
     for params in family.cases(seed):
-        ours = run.find(judged, family.benchmark, "portable", **params)
+        ours = run.find(judged, family.benchmark, family.variant, **params)
         theirs = (run.value(cuda, family.benchmark, family.library, **params) if family.library
                   else run.value(judged, "memory.read", stride=1))
-        axis, drawn = next(iter(params.items()))
-        size = f"{len(drawn)} bytes" if axis == "pattern" else f"{axis}={drawn}"
-        yield Row(size, 0 if ours["status"] == "unsupported" else ours["value"], family.library or "our read", theirs,
+        if theirs and ours["value"] and family.launch_seconds:
+            theirs = 1 / (1 / theirs + family.launch_seconds * 1e9 / ours["rounds"][0]["work"])
+        size = " ".join(f"{len(drawn)} bytes" if axis == "pattern" else f"{axis}={drawn}"
+                        for axis, drawn in list(params.items())[:family.dimensions])
+        peer = family.library or ("memory floor" if family.launch_seconds else "our read")
+        yield Row(size, 0 if ours["status"] == "unsupported" else ours["value"], peer, theirs,
                   LEAST_RATIO, GOAL_OF_EACH_SIZE, family.name + " at any size")
 
 

@@ -16,10 +16,11 @@ from json_files import save
 def run(speeds, options):
     cases = json.loads(subprocess.check_output(["clgauge", "list", "--json", "--suite", options["--suite"]]))["cases"]
     for case in cases:
-        assert options["-d"] == (speeds.get("device", "opencl:0") if case["variant"] == "portable" else "cuda:0")
-        is_peer = case["variant"] != "portable" or case["benchmark"] == "memory.read"
+        is_ours = case["variant"] in ("portable", "intrinsic")
+        assert options["-d"] == (speeds.get("device", "opencl:0") if is_ours else "cuda:0")
+        is_peer = not is_ours or case["benchmark"] == "memory.read"
         value = 100 if is_peer else speeds.get(str(case["params"].get("n")), speeds["others"])
-        case.update(device=options["-d"], value=value, status="ok" if value else "unsupported")
+        case.update(device=options["-d"], value=value, status="ok" if value else "unsupported", rounds=[{"work": 4e5}])
     save(options["-o"], {"results": cases})
 
 
