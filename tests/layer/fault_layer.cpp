@@ -90,11 +90,9 @@ bool skips_timed_command() {
          (!is_first && strikes("skips_all_but_first")) || (random() % 10 == 0 && strikes("skips_a_tenth"));
 }
 
-/// Odd and even commands in turn: of a launch with two, the first may write partial sums, whose lowest bit is
-/// lost in the total.
-bool flips_a_bit() {
-  return timing && (timed_commands % 100 == 25 || timed_commands % 100 == 74) && strikes("flips_a_bit");
-}
+/// The period is a prime, so each command of a launch has its turn: the lowest bit of an intermediate result
+/// may be lost before the output.
+bool flips_a_bit() { return timing && timed_commands % 53 == 25 && strikes("flips_a_bit"); }
 
 /// The lowest bit of the first element, which in floating point is well within any tolerance.
 void flip_bit(cl_command_queue queue, cl_mem buffer) {
