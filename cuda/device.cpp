@@ -59,6 +59,7 @@ struct Function final : Program {
   std::string name;
   CUfunction handle = nullptr;
   const std::string* image = nullptr;
+  size_t opt_in_bytes = 0;  ///< Of dynamic shared memory.
 
   std::string binary() const override { return *image; }
   KernelCode resources() const override {
@@ -70,7 +71,7 @@ struct Function final : Program {
     };
     return {.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
             .private_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
-            .local_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
+            .local_bytes = opt_in_bytes > 0 ? opt_in_bytes : attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
   }
 };
 
@@ -172,6 +173,12 @@ class CudaDevice final : public Device {
       throw BuildFailure(source.file + " has no kernel '" + source.name + "'", "");
     }
     check(found, "cuModuleGetFunction");
+    function->opt_in_bytes = source.opt_in_local_bytes;
+    if (function->opt_in_bytes > 0 &&
+        DRIVER(cuFuncSetAttribute)(function->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                   static_cast<int>(function->opt_in_bytes)) != CUDA_SUCCESS) {
+      throw LocalMemoryRefused(function->opt_in_bytes);
+    }
     return function;
   }
 
@@ -182,7 +189,7 @@ class CudaDevice final : public Device {
     std::vector<void*> pointers;
     values.reserve(arguments.size());
     pointers.reserve(arguments.size());
-    size_t shared_bytes = 0;
+    size_t shared_bytes = function.opt_in_bytes;
     for (const Argument& argument : arguments) {
       if (argument.is_local) {
         shared_bytes += argument.size;

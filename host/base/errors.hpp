@@ -45,11 +45,19 @@ struct TooManyGroups : Unsupported {
                     " work-groups in one dimension") {}
 };
 
-/// The driver did not take a kernel for an architecture-specific target, though it may take a portable one.
+/// The driver did not take a kernel for an architecture-specific target, or one with more local memory than
+/// it reports, though it may take a portable one.
 struct TargetRefused : Unsupported {
   explicit TargetRefused(const std::string& message, std::string log = "")
       : Unsupported(message), log(std::move(log)) {}
   std::string log;
+};
+
+struct LocalMemoryRefused : TargetRefused {
+  explicit LocalMemoryRefused(size_t bytes, std::string log = "")
+      : TargetRefused("the driver refuses a kernel with " + std::to_string(bytes) +
+                          " bytes of local memory, so smaller tiles are used",
+                      std::move(log)) {}
 };
 
 /// One launch of the case would take too long.

@@ -44,6 +44,7 @@ KernelSource KernelFiles::source(const std::string& backend, const std::string& 
   }
   source.options = language_options(backend, source.text);
   for (const auto& [macro, value] : defines) source.options.push_back(fmt::format("-D{}={}", macro, value));
+  if (defines.contains(opt_in_macro)) source.opt_in_local_bytes = std::stoul(defines.at(opt_in_macro));
   return source;
 }
 

@@ -12,13 +12,17 @@ namespace clgauge {
 
 using Defines = std::map<std::string, std::string>;
 
+/// Defined for a kernel that takes more local memory than its device reports. See cl/matrix/local_memory.h.
+constexpr const char* opt_in_macro = "OPT_IN_LOCAL_BYTES";
+
 /// All that a compiler is given for one kernel.
 struct KernelSource {
   std::string file;  ///< Within the kernel folder: `math/gemm.cl`.
   std::string name;
   std::string text;  ///< The backend's prelude, then the file, with its includes put in.
   std::vector<std::string> options;
-  bool from_user = false;  ///< It is not, or not all, clgauge's own.
+  bool from_user = false;         ///< It is not, or not all, clgauge's own.
+  size_t opt_in_local_bytes = 0;  ///< The value of `opt_in_macro`.
 
   bool is_cuda_cpp() const { return file.ends_with(".cu"); }
   /// Names what is compiled: kernels of one file with the same options share it.

@@ -70,6 +70,7 @@ struct BuiltKernel final : Program {
   std::string name;
   mutable cl::Kernel kernel;  // Setting arguments changes the driver's object only.
   cl::Device device;
+  size_t opt_in_bytes = 0;  ///< Of local memory, if it has more than the device reports.
 
   std::string binary() const override {
     const auto binaries = kernel.getInfo<CL_KERNEL_PROGRAM>().getInfo<CL_PROGRAM_BINARIES>();
@@ -193,8 +194,10 @@ class OpenClDevice final : public Device {
     auto built = std::make_unique<BuiltKernel>();
     built->name = source.name;
     built->device = device_;
+    built->opt_in_bytes = source.opt_in_local_bytes;
     cl_int code = CL_SUCCESS;
     built->kernel = cl::Kernel(programs_.at(source.key()), source.name.c_str(), &code);
+    if (code != CL_SUCCESS && built->opt_in_bytes > 0) throw LocalMemoryRefused(built->opt_in_bytes);
     if (code != CL_SUCCESS) {
       throw BuildFailure(fmt::format("clCreateKernel failed with {} for '{}' in {}", error_name(code),
                                      source.name, source.file),
@@ -202,7 +205,7 @@ class OpenClDevice final : public Device {
     }
     const cl_ulong local_bytes = built->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
     // Hopper has 227 KiB for a work-group, of which its driver reports 48.
-    if (local_bytes > info_.local_memory_bytes && !needs_sm_90a(source.text)) {
+    if (local_bytes > info_.local_memory_bytes && !needs_sm_90a(source.text) && built->opt_in_bytes == 0) {
       throw LocalMemoryTooLarge(local_bytes, info_.local_memory_bytes);
     }
     return built;
@@ -221,6 +224,7 @@ class OpenClDevice final : public Device {
         queue(queue_index)(), built.kernel(), range.dimensions, has_offset ? range.offset.data() : nullptr,
         range.global.data(), range.local ? range.local->data() : nullptr, 0, nullptr, nullptr);
     if (code == CL_SUCCESS) return;
+    if (code == CL_OUT_OF_RESOURCES && built.opt_in_bytes > 0) throw LocalMemoryRefused(built.opt_in_bytes);
     if (range.local) throw_if_a_limit(code, built, range.global, *range.local);
     check(code, "clEnqueueNDRangeKernel of '" + built.name + "'");
   }
@@ -386,8 +390,11 @@ class OpenClDevice final : public Device {
   cl::Program build(const KernelSource& source) const {
     auto program = create<cl::Program>("clCreateProgramWithSource", context_, source.text, false);
     if (const cl_int code = program.build({device_}, join(source.options, " ").c_str()); code != CL_SUCCESS) {
+      const std::string log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+      if (source.opt_in_local_bytes > 0 && log.find("too much shared data") != std::string::npos)
+        throw LocalMemoryRefused(source.opt_in_local_bytes, log);
       throw BuildFailure(fmt::format("clBuildProgram failed with {} for {}", error_name(code), source.file),
-                         trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+                         log);
     }
     return needs_sm_90a(source.text) ? rebuilt_for_sm_90a(program) : program;
   }

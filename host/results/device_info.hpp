@@ -38,8 +38,8 @@ struct DeviceInfo {
   size_t max_group_size = 1;
   /// In one dimension of a launch. No query gives it, so it is known only once a launch has been refused.
   size_t max_groups = SIZE_MAX;
-  /// It cannot load kernels for an architecture-specific target. That too is known only once it has been
-  /// tried.
+  /// It cannot load kernels for an architecture-specific target, or with more local memory than it reports.
+  /// That too is known only once it has been tried.
   bool refuses_specific_target = false;
   size_t alignment_bytes = 0;  ///< Of the start of a sub-buffer.
   /// The narrowest set of work-items that runs in lockstep; 0 if the device does not say.
