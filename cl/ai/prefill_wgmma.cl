@@ -19,6 +19,9 @@
 #define TILE_BYTES (2 * HALF_TILE_BYTES)
 #define Q_STAGES 2
 #define KV_STAGES 5
+#define ROW_SCORES 32
+
+#include "ai/online_softmax.h"
 
 // The tile scheduler. Work tiles are numbered from the last queries, which see the most keys. The groups take
 // them from left to right and back, which evens out their work.
@@ -31,23 +34,6 @@ INLINE void load_tile(Pipeline pipeline, uint iteration, const __global uint* ma
   producer_acquire(pipeline, iteration);
   FOR(half_tile, 2)
     tma_load(pipeline, iteration, half_tile * HALF_TILE_BYTES, map, row, half_tile * ROW_BYTES);
-}
-
-// Four neighbouring lanes share a query.
-INLINE float shuffle_xor(float value, uint lane_mask) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+f"(value) : "r"(lane_mask));
-  return value;
-}
-
-INLINE float fast_exp2(float exponent) {
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(exponent));
-  return exponent;
-}
-
-INLINE uint two_halves(float low, float high) {
-  uint both;
-  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(high), "f"(low));
-  return both;
 }
 
 // Starts S = Q K^T.
@@ -70,33 +56,12 @@ INLINE void issue_pv(float* acc, const uint* probabilities, uint values) {
   wgmma_commit();
 }
 
-// The state of the online softmax for a work-item's two queries, which are the two rows of its accumulators.
-typedef struct {
-  float row_max[2];
-  float row_sum[2];  // Over this item's own columns.
-  float rescale[2];  // For the accumulators of O, since the row maximum has risen.
-} Softmax;
-
-// Turns a tile of scores into probabilities, in place. Only the last tile of keys, which lies on the
-// diagonal, needs the causal mask.
-INLINE void online_softmax(float* scores, Softmax* softmax, bool is_diagonal) {
+// Only the last tile of keys, which lies on the diagonal, needs the causal mask.
+INLINE void masked_softmax(float* scores, Softmax* softmax, bool is_diagonal) {
   const uint first_row = (uint)get_local_id(0) / 128 * 64;
   if (is_diagonal)
     FOR(i, 64) scores[i] = acc_column(i) <= first_row + acc_row(i) ? scores[i] : MASK_VALUE;
-  FOR(query, 2) {
-    float new_max = softmax->row_max[query];
-    FOR(i, 32) new_max = fmax(new_max, scores[acc_index(query, i)]);
-    new_max = fmax(new_max, shuffle_xor(new_max, 1));
-    new_max = fmax(new_max, shuffle_xor(new_max, 2));
-    softmax->rescale[query] = fast_exp2((softmax->row_max[query] - new_max) * SOFTMAX_SCALE_LOG2);
-    softmax->row_max[query] = new_max;
-    softmax->row_sum[query] *= softmax->rescale[query];
-    FOR(i, 32) {
-      const uint at = acc_index(query, i);
-      scores[at] = fast_exp2(fma(scores[at], SOFTMAX_SCALE_LOG2, -new_max * SOFTMAX_SCALE_LOG2));
-      softmax->row_sum[query] += scores[at];
-    }
-  }
+  online_softmax(scores, softmax);
 }
 
 // A consumer's main loop and epilogue. `out` is the first of `rows` queries of the tile that exist. The
@@ -108,14 +73,15 @@ INLINE void attend(__global uint* out, uint rows, uint queries, Pipeline kv_pipe
   float acc[64];
   float scores[64];
   uint probabilities[32];
-  Softmax softmax = {{MASK_VALUE, MASK_VALUE}, {0, 0}, {0, 0}};
+  Softmax softmax;
+  begin_softmax(&softmax);
   FOR(i, 64) acc[i] = scores[i] = 0;
 
   issue_qk(scores, queries, consumer_wait(kv_pipeline, iteration));
   wgmma_wait_all();
   FENCE_REGISTERS(scores, 64);
   consumer_release(kv_pipeline, iteration);
-  online_softmax(scores, &softmax, tiles == 1);
+  masked_softmax(scores, &softmax, tiles == 1);
   FOR(i, 32) probabilities[i] = two_halves(scores[2 * i], scores[2 * i + 1]);
   consumer_wait(kv_pipeline, iteration + 1);
   for (uint tile = 1; tile < tiles; ++tile, iteration += 2) {
@@ -125,7 +91,7 @@ INLINE void attend(__global uint* out, uint rows, uint queries, Pipeline kv_pipe
     wgmma_wait_all_but_last();
     FENCE_REGISTERS(scores, 64);
     consumer_release(kv_pipeline, iteration + 2);
-    online_softmax(scores, &softmax, tile == tiles - 1);
+    masked_softmax(scores, &softmax, tile == tiles - 1);
     FENCE_REGISTERS(scores, 64);
     // Being a loop, this also keeps the assembler from moving the next wait before the softmax.
     consumer_wait(kv_pipeline, iteration + 3);
@@ -143,8 +109,7 @@ INLINE void attend(__global uint* out, uint rows, uint queries, Pipeline kv_pipe
 
   // Epilogue.
   FOR(query, 2) {
-    const float half_sum = softmax.row_sum[query] + shuffle_xor(softmax.row_sum[query], 1);
-    const float scale = 1 / (half_sum + shuffle_xor(half_sum, 2));
+    const float scale = 1 / whole_row_sum(&softmax, query);
     const uint row = first_row + acc_row(2 * query);
     __global uint* first = out + (row * HEAD_SIZE + acc_column(0)) / 2;
     if (row < rows)

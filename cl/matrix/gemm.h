@@ -1,56 +1,123 @@
-// C = A times B transposed: a tiled GEMM, double-buffered in local memory. A work-group computes one tile of
-// C. It multiplies one pair of tiles of A and B while it prefetches the next pair into registers. The rows of
-// A and B are padded with zeros to whole tiles along k.
+// C = A times B transposed: a multistage, software-pipelined GEMM, for any family of panel.h. A work-group
+// computes one work tile of schedule.h. It multiplies one k-tile, which is a tile of A and one of B, while
+// the next are copied into the other pipeline stages. One barrier for each k-tile is enough.
+//
+// TILE_K   the depth of a k-tile, in elements. The rows of A and B are padded with zeros to whole ones
+// STAGES   the k-tiles in local memory; 2 unless the copies are asynchronous
+// COPY     1 copies through registers, and 2 asynchronously, where the device can
+// SPLIT    the split-K factor
+//
+// DOUBLE_FRAGMENTS  is defined if there are registers for the fragments of two k-steps
+// N_ALIGNMENT       the largest of 1, 2 and 4 that divides n
 
+#include "matrix/local_memory.h"
 #include "matrix/panel.h"
+#include "matrix/schedule.h"
 
-// The vectors of a tile that one work-item loads.
-#define ITEM_LOADS(rows) (((rows) * K_VECTORS + GROUP - 1) / GROUP)
+// The depth of a k-tile in global memory. Its elements are WIDENING times as large in local memory.
+#define K_TILE_VECTORS (K_VECTORS / WIDENING)
+#define MOST_COPIES ITEM_COPIES(TILE_M > TILE_N ? TILE_M : TILE_N, K_TILE_VECTORS)
 
-// Where an item's `i`th vector is in a matrix of `count` rows. Rows beyond it repeat the last, and the
-// epilogue drops their results.
-INLINE uint global_index(uint i, uint first_row, uint count, uint depth) {
-  const uint vector = i * GROUP + get_local_id(0);
-  return min(first_row + vector / K_VECTORS, count - 1) * depth + vector % K_VECTORS;
+#include "matrix/copy.h"
+
+#define VECTORS_OF_A TILE_VECTORS(TILE_M, K_VECTORS)
+#define STAGE_VECTORS TILE_VECTORS(TILE_M + TILE_N, K_VECTORS)
+#define COPIES_OF_A ITEM_COPIES(TILE_M, K_TILE_VECTORS)
+
+// Begins to copy the `i`th k-tile of the matrices, if the work tile reaches that far.
+INLINE void begin_k_tile(LOCAL uint4* stage, uint4* staged, const __global uint4* a, const __global uint4* b,
+                         GemmShape shape, WorkTile work, uint i) {
+  const uint end = work.first_k_tile + work.k_tiles;
+  const uint k = min(i, end - 1) * K_TILE_VECTORS;
+  const SourceRows rows_of_a = {work.row, shape.m - 1, shape.k_tiles * K_TILE_VECTORS};
+  const SourceRows rows_of_b = {work.column, shape.n - 1, shape.k_tiles * K_TILE_VECTORS};
+  begin_copy(stage, staged, TILE_M, K_TILE_VECTORS, a + k, rows_of_a, i < end);
+  begin_copy(stage + VECTORS_OF_A, staged + COPIES_OF_A, TILE_N, K_TILE_VECTORS, b + k, rows_of_b, i < end);
+  COMMIT_COPIES();
 }
 
-INLINE void store_to_tile(LOCAL uint4* tile, uint rows, uint i, uint4 value) {
-  const uint vector = i * GROUP + get_local_id(0);
-  if (rows * K_VECTORS % GROUP == 0 || vector < rows * K_VECTORS)
-    tile[vector / K_VECTORS * PITCH + vector % K_VECTORS] = value;
+// Finishes the oldest k-tile that is under way. After its barrier the stage before it is free, too.
+INLINE void end_k_tile(LOCAL uint4* stage, const uint4* staged) {
+  end_copy(stage, staged, TILE_M, K_TILE_VECTORS);
+  end_copy(stage + VECTORS_OF_A, staged + COPIES_OF_A, TILE_N, K_TILE_VECTORS);
+  AWAIT_COPIES(STAGES - 2);
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// `depth` is the length of a row, in vectors.
-__kernel GROUP_SIZE_ANY_OCCUPANCY(GROUP, 1) SUB_GROUP_SIZE
+INLINE void main_loop(ACC* acc, LOCAL uint4* stages, const __global uint4* a, const __global uint4* b,
+                      GemmShape shape, WorkTile work) {
+  const uint first = work.first_k_tile;
+  uint4 staged[COPIES_OF_A + ITEM_COPIES(TILE_N, K_TILE_VECTORS)];
+  FOR(i, STAGES - 1) begin_k_tile(stages + i * STAGE_VECTORS, staged, a, b, shape, work, first + i);
+  end_k_tile(stages, staged);
+  begin_k_tile(stages + (STAGES - 1) * STAGE_VECTORS, staged, a, b, shape, work, first + STAGES - 1);
+
+#if defined(DOUBLE_FRAGMENTS) && K_STEPS % 2 == 0
+  // Each k-step loads the fragments of the next before it multiplies its own, across the barrier too.
+  FragmentA fragments_a[2][MMAS_M];
+  FragmentB fragments_b[2][MMAS_N];
+  load_fragments(fragments_a[0], fragments_b[0], stages, stages + VECTORS_OF_A, 0);
+#endif
+  uint offset = 0;
+#pragma unroll 1
+  for (uint k_tile = first; k_tile < first + work.k_tiles; ++k_tile) {
+    LOCAL uint4* stage = stages + offset;
+    offset = offset == (STAGES - 1) * STAGE_VECTORS ? 0 : offset + STAGE_VECTORS;
+    LOCAL uint4* next = stages + offset;
+#if defined(DOUBLE_FRAGMENTS) && K_STEPS % 2 == 0
+    FOR(step, K_STEPS - 1) {
+      const uint other = 1 - step % 2;
+      load_fragments(fragments_a[other], fragments_b[other], stage, stage + VECTORS_OF_A, step + 1);
+      mma_fragments(acc, fragments_a[step % 2], fragments_b[step % 2]);
+    }
+    end_k_tile(next, staged);
+    load_fragments(fragments_a[0], fragments_b[0], next, next + VECTORS_OF_A, 0);
+    begin_k_tile(stage, staged, a, b, shape, work, k_tile + STAGES);
+    mma_fragments(acc, fragments_a[1], fragments_b[1]);
+#else
+    FOR_STEPS(step) mma_step(acc, stage, stage + VECTORS_OF_A, step);
+    end_k_tile(next, staged);
+    begin_k_tile(stage, staged, a, b, shape, work, k_tile + STAGES);
+#endif
+  }
+}
+
+// Where the rows of C allow it, a run of accumulators is one store. A sub-group then fills whole sectors of
+// 32 bytes.
+#if ACC_RUN > 1 && N_ALIGNMENT % ACC_RUN == 0
+#define STORE_WIDTH ACC_RUN
+INLINE void store_run(__global ACC* to, const ACC* acc) {
+  LANES_OF(ACC, ACC_RUN) run;
+  FOR(i, ACC_RUN) run.lane[i] = ACC_SCALE * acc[i];
+  *(__global VECTOR(ACC, ACC_RUN)*)to = run.all;
+}
+#else
+#define STORE_WIDTH 1
+INLINE void store_run(__global ACC* to, const ACC* acc) { *to = ACC_SCALE * acc[0]; }
+#endif
+
+INLINE void epilogue(__global ACC* c, const ACC* acc, GemmShape shape, WorkTile work) {
+  const uint row = work.row + tile_row(0);
+  const uint column = work.column + tile_column(0);
+  __global ACC* first = c + (size_t)row * shape.n + column;
+  FOR(run, ITEM_ACCS / STORE_WIDTH) {
+    const uint i = run * STORE_WIDTH;
+    if ((int)rows_on(i) < (int)(shape.m - row) && (int)columns_on(i) < (int)(shape.n - column))
+      store_run(first + rows_on(i) * shape.n + columns_on(i), acc + i);
+  }
+}
+
+// `depth` is the length of a row, in vectors. The groups are numbered row by row, and a launch has the rows
+// from `first_group_row` on.
+__kernel GROUP_SIZE_ANY_OCCUPANCY(GROUP, 1) SUB_GROUP_SIZE KERNEL_ATTRIBUTES
     void matrix_gemm(__global ACC* restrict c, const __global uint4* restrict a,
-                     const __global uint4* restrict b, uint m, uint n, uint depth, uint first_band) {
-  __local uint4 tiles_a[2][TILE_M * PITCH];
-  __local uint4 tiles_b[2][TILE_N * PITCH];
-  const uint first_row = (first_band + (uint)get_group_id(1)) * TILE_M;
-  const uint first_column = (uint)get_group_id(0) * TILE_N;
-
+                     const __global uint4* restrict b, uint m, uint n, uint depth, uint first_group_row) {
+  LOCAL_VECTORS(stages, STAGES * STAGE_VECTORS);
+  const GemmShape shape = {m, n, depth / K_TILE_VECTORS};
+  const WorkTile work =
+      work_tile((first_group_row + (uint)get_group_id(1)) * tiles_across(shape) + get_group_id(0), shape);
   ACC acc[ITEM_ACCS];
   FOR(i, ITEM_ACCS) acc[i] = 0;
-  uint4 next_a[ITEM_LOADS(TILE_M)];
-  uint4 next_b[ITEM_LOADS(TILE_N)];
-  FOR(i, ITEM_LOADS(TILE_M)) next_a[i] = a[global_index(i, first_row, m, depth)];
-  FOR(i, ITEM_LOADS(TILE_N)) next_b[i] = b[global_index(i, first_column, n, depth)];
-
-  for (uint k = 0; k < depth; k += K_VECTORS) {
-    const uint buffer = k / K_VECTORS % 2;
-    FOR(i, ITEM_LOADS(TILE_M)) store_to_tile(tiles_a[buffer], TILE_M, i, next_a[i]);
-    FOR(i, ITEM_LOADS(TILE_N)) store_to_tile(tiles_b[buffer], TILE_N, i, next_b[i]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const uint next_k = min(k + K_VECTORS, depth - K_VECTORS);
-    FOR(i, ITEM_LOADS(TILE_M)) next_a[i] = a[global_index(i, first_row, m, depth) + next_k];
-    FOR(i, ITEM_LOADS(TILE_N)) next_b[i] = b[global_index(i, first_column, n, depth) + next_k];
-    FOR_STEPS(step) mma_step(acc, tiles_a[buffer], tiles_b[buffer], step);
-  }
-
-  // Epilogue.
-  FOR(i, ITEM_ACCS) {
-    const uint row = first_row + tile_row(i);
-    const uint column = first_column + tile_column(i);
-    if (row < m && column < n) c[(size_t)row * n + column] = ACC_SCALE * acc[i];
-  }
+  main_loop(acc, stages, a, b, shape, work);
+  epilogue(results_of(c, work, shape), acc, shape, work);
 }

@@ -1,5 +1,5 @@
 // The consumers of gemm_tma.h in fp64, for which Hopper has only mma.sync (DMMA). Each warpgroup takes 64
-// rows of a tile of 128 x 128, and each of its warps a warp tile of 32 x 64.
+// rows of a tile that is 128 wide, and each of its warps a warp tile of 32 x 64.
 
 #include "matrix/gemm_tma.h"
 #include "matrix/mma_sync.h"
@@ -40,22 +40,24 @@ INLINE void run_consumer(__global ACC* c, GemmShape shape, Pipeline pipeline, ui
   const uint first_row = 64 * warpgroup + warp / 2 * 16 * MMAS_M;
   const uint first_column = warp % 2 * 8 * MMAS_N;
   uint iteration = 0;
-  FOR_OWN_TILES(tile, shape) {
+  FOR_OWN_TILES(number, shape) {
+    const uint k_tiles = work_tile(number, shape).k_tiles;
     ACC acc[4 * MMAS_M * MMAS_N];
     FOR(i, 4 * MMAS_M * MMAS_N) acc[i] = 0;
 #pragma unroll 1
-    for (uint k_tile = 0; k_tile < shape.k_tiles; ++k_tile, ++iteration) {
+    for (uint k_tile = 0; k_tile < k_tiles; ++k_tile, ++iteration) {
       const uint stage = consumer_wait(pipeline, iteration);
       mma_k_tile(acc, stage + first_row * ROW_BYTES, stage + BYTES_OF_A + first_column * ROW_BYTES, lane);
       fence_async_proxy();
       consumer_release(pipeline, iteration);
     }
     // Epilogue.
-    const uint2 origin = tile_origin(tile, shape);
+    const WorkTile work = work_tile(number, shape);
+    __global ACC* results = results_of(c, work, shape);
     FOR(i, 4 * MMAS_M * MMAS_N) {
-      const uint row = origin.x + first_row + i / 4 / MMAS_N * 16 + acc_row(lane, i % 4);
-      const uint column = origin.y + first_column + i / 4 % MMAS_N * 8 + acc_column(lane, i % 4);
-      if (row < shape.m && column < shape.n) c[(size_t)row * shape.n + column] = acc[i];
+      const uint row = work.row + first_row + i / 4 / MMAS_N * 16 + acc_row(lane, i % 4);
+      const uint column = work.column + first_column + i / 4 % MMAS_N * 8 + acc_column(lane, i % 4);
+      if (row < shape.m && column < shape.n) results[(size_t)row * shape.n + column] = acc[i];
     }
   }
 }

@@ -1,5 +1,9 @@
 // matrix.gemm in plain OpenCL C.
 
 // clang-format off
-#include "matrix/plain.h"
+#ifdef INT8
+#include "matrix/inner_product.h"
+#else
+#include "matrix/outer_product.h"
+#endif
 #include "matrix/gemm.h"

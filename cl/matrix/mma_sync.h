@@ -1,103 +1,76 @@
-// NVIDIA's mma.sync, from Turing on: a warp multiplies 16 x 8 rows of 32 bytes. See panel.h.
-//
-// SM  the architecture, such as 86. Older ones need several smaller instructions.
+// NVIDIA's mma.sync, from Turing on: a warp multiplies 16 x 16 rows of 32 bytes, in two instructions, or in
+// fp64 16 x 8 rows. See panel.h.
 
 #include "matrix/ptx.h"
+#include "matrix/quad.h"
+#include "matrix/swizzle.h"
 
-INLINE uint acc_row(uint lane, uint i) { return lane / 4 + i / 2 * 8; }
-INLINE uint acc_column(uint lane, uint i) { return lane % 4 * 2 + i % 2; }
+#define ACC_RUN 2
+INLINE uint acc_row(uint lane, uint i) { return lane / 4 + acc_own_row(i) * 8; }
+INLINE uint acc_column(uint lane, uint i) { return i / 4 * 8 + lane % 4 * 2 + i % 2; }
 
 #ifdef FP64
 
 typedef double2 FragmentA;  // One element each of two rows that are 8 apart.
 typedef double FragmentB;
 
-INLINE FragmentB load_b(const LOCAL uint* rows, uint stride, uint lane) {
-  return ((const LOCAL double*)(rows + lane / 4 * stride))[lane % 4];
+// A k-step takes a vector from each half of a row, which has no bank conflicts.
+INLINE FragmentB load_b(const LOCAL uint4* rows, uint width, uint step, uint lane) {
+  const uint vector = lane / 2 % 2 * (width / 2) + step;
+  return ((const LOCAL double*)(rows + vector_index(width, lane / 4, vector)))[lane % 2];
 }
-INLINE FragmentA load_a(const LOCAL uint* rows, uint stride, uint lane) {
+INLINE FragmentA load_a(const LOCAL uint4* rows, uint width, uint step, uint lane) {
   FragmentA a;
-  a.x = load_b(rows, stride, lane);
-  a.y = load_b(rows + 8 * stride, stride, lane);
+  a.x = load_b(rows, width, step, lane);
+  a.y = load_b(rows + 8 * width, width, step, lane);
   return a;
 }
 
-#define MMA_8X8(acc, a, b)                                                                       \
-  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" \
-               : "+d"((acc)[0]), "+d"((acc)[1])                                                  \
-               : "d"(a), "d"(b))
-
-INLINE void mma(ACC* acc, FragmentA a, FragmentB b) {
-#if SM >= 90
-  asm volatile(
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-      : "+d"(acc[0]), "+d"(acc[1]), "+d"(acc[2]), "+d"(acc[3])
-      : "d"(a.x), "d"(a.y), "d"(b));
-#else
-  MMA_8X8(acc, a.x, b);
-  MMA_8X8(acc + 2, a.y, b);
-#endif
-}
+INLINE void mma(ACC* acc, FragmentA a, FragmentB b) { mma_16x8(acc, a, b); }
 
 #else
 
-// Each word is a lane's fragment of 8 rows of 16 bytes. A has those of rows 0 to 7 and 8 to 15 in turn.
+// Each word is a lane's part of 8 rows of 16 bytes. A has those of rows 0 to 7 and 8 to 15 in turn, and B
+// has both of rows 0 to 7 first.
 typedef struct {
   uint words[4];
-} FragmentA;
-typedef struct {
-  uint words[2];
-} FragmentB;
+} Fragment;
+typedef Fragment FragmentA;
+typedef Fragment FragmentB;
 
-// Each lane gives ldmatrix the address of 16 bytes.
-INLINE FragmentA load_a(const LOCAL uint* rows, uint stride, uint lane) {
+// The swizzle repeats after four k-steps, so later ones need no address of their own.
+INLINE const LOCAL uint4* half_of_step(const LOCAL uint4* rows, uint width, uint row, uint step, uint part) {
+  return rows + vector_index(width, row, step % 4 * 2 + part) + step / 4 * 8;
+}
+
+INLINE FragmentA load_a(const LOCAL uint4* rows, uint width, uint step, uint lane) {
   FragmentA a;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(a.words[0]), "=r"(a.words[1]), "=r"(a.words[2]), "=r"(a.words[3])
-               : "r"(shared_address(rows + lane % 16 * stride + lane / 16 * 4))
-               : "memory");
+  ldmatrix(a.words, half_of_step(rows, width, lane % 16, step, lane / 16));
   return a;
 }
-INLINE FragmentB load_b(const LOCAL uint* rows, uint stride, uint lane) {
+INLINE FragmentB load_b(const LOCAL uint4* rows, uint width, uint step, uint lane) {
   FragmentB b;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
-               : "=r"(b.words[0]), "=r"(b.words[1])
-               : "r"(shared_address(rows + lane % 8 * stride + lane / 8 % 2 * 4))
-               : "memory");
+  ldmatrix(b.words, half_of_step(rows, width, lane / 16 * 8 + lane % 8, step, lane / 8 % 2));
   return b;
 }
 
-#define MMA_16X8(form, constraint)                                                                         \
-  asm volatile("mma.sync.aligned." form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-               : constraint(acc[0]), constraint(acc[1]), constraint(acc[2]), constraint(acc[3])            \
-               : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[0]),      \
-                 "r"(b.words[1]))
-
 INLINE void mma(ACC* acc, FragmentA a, FragmentB b) {
-#if defined(FP16) && SM < 80
-  FOR(i, 2) {
-    asm volatile(
-        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+f"(acc[0]), "+f"(acc[1]), "+f"(acc[2]), "+f"(acc[3])
-        : "r"(a.words[2 * i]), "r"(a.words[2 * i + 1]), "r"(b.words[i]));
-  }
-#elif defined(INT8) && SM < 80
-  FOR(i, 4) {
-    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                 : "+r"(acc[i % 2 * 2]), "+r"(acc[i % 2 * 2 + 1])
-                 : "r"(a.words[i]), "r"(b.words[i / 2]));
-  }
-#elif defined(FP16)
-  MMA_16X8("m16n8k16.row.col.f32.f16.f16.f32", "+f");
-#elif defined(BF16)
-  MMA_16X8("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
-#elif defined(TF32)
-  MMA_16X8("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
-#elif defined(FP8)
-  MMA_16X8("m16n8k32.row.col.f32.e4m3.e4m3.f32", "+f");
-#else
-  MMA_16X8("m16n8k32.row.col.s32.s8.s8.s32", "+r");
-#endif
+  FOR(j, 2) mma_16x8(acc + 4 * j, a.words, b.words + 2 * j);
+}
+
+// For attention.
+
+#define LOADS_TRANSPOSED
+INLINE FragmentB load_b_transposed(const LOCAL uint4* rows, uint width, uint j, uint lane) {
+  FragmentB b;
+  ldmatrix_transposed(b.words, half_of_step(rows, width, lane % 16, j, lane / 16));
+  return b;
+}
+
+INLINE FragmentA fragment_of_pairs(const uint* pairs) {
+  FragmentA a;
+  FOR(i, 4) a.words[i] = pairs[i];
+  return a;
 }
 
 #endif

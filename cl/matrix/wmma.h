@@ -1,7 +1,6 @@
-// AMD's WMMA: a wavefront of 32 multiplies 16 x 16 rows of 16 elements. See panel.h.
+// AMD's WMMA: a wavefront of 32 multiplies 16 x 16 rows of 16 elements. See amd.h.
 //
-// RDNA     3 or 4
-// BUILTIN  clang's name for the instruction
+// RDNA  3 or 4
 
 #include "shared/has_builtin.h"
 
@@ -10,32 +9,56 @@
 #endif
 
 // On RDNA 3 each half of the wavefront holds whole rows. On RDNA 4 it holds half of each.
-#define LANES_PER_ROW (RDNA == 3 ? 1 : 2)
-#if defined(FP16)
-typedef half Element;
-#elif defined(BF16)
-typedef short Element;
+#if RDNA == 3
+#define FRAGMENT_VECTORS 2
 #else
-typedef int Element;
+#define FRAGMENT_VECTORS 1
 #endif
-typedef Element Fragment __attribute__((ext_vector_type(MMA_WORDS * 4 / sizeof(Element) / LANES_PER_ROW),
-                                        aligned(16 / LANES_PER_ROW)));
-typedef Fragment FragmentA;
-typedef Fragment FragmentB;
+#if defined(FP16)
+typedef half Operand __attribute__((ext_vector_type(8 * FRAGMENT_VECTORS)));
+#elif defined(BF16)
+typedef short Operand __attribute__((ext_vector_type(8 * FRAGMENT_VECTORS)));
+#else
+typedef int Operand __attribute__((ext_vector_type(2 * FRAGMENT_VECTORS)));
+#endif
 
-INLINE uint acc_row(uint lane, uint i) { return RDNA == 3 ? 2 * i + lane / 16 : lane / 16 * 8 + i; }
-INLINE uint acc_column(uint lane, uint i) { return lane % 16; }
+#include "matrix/amd.h"
 
-INLINE FragmentA load_a(const LOCAL uint* rows, uint stride, uint lane) {
-  return ((const LOCAL Fragment*)(rows + lane % 16 * stride))[lane / 16 % LANES_PER_ROW];
+#define ACC_RUN 4
+INLINE uint acc_column(uint lane, uint i) {
+  return RDNA == 3 ? i / 4 * 8 + lane / 16 * 4 + i % 4 : lane / 16 * 8 + i;
 }
-INLINE FragmentB load_b(const LOCAL uint* rows, uint stride, uint lane) { return load_a(rows, stride, lane); }
+
+// RDNA 3 deals the columns to the halves of the wavefront in turn. This order of B's rows makes runs of them.
+INLINE FragmentB load_b(const LOCAL uint4* rows, uint width, uint step, uint lane) {
+  const uint row = RDNA == 3 ? (lane & 8) + lane % 2 * 4 + lane % 8 / 2 : lane % 16;
+  return load_row(rows, width, step, row, lane);
+}
 
 INLINE void mma(ACC* acc, FragmentA a, FragmentB b) {
+  FOR(i, K_STEP_MMAS) {
 #ifdef INT8
-  // Both operands are signed, and the accumulators are not clamped.
-  vstore8(BUILTIN(true, a, true, b, vload8(0, acc), false), 0, acc);
+    // Both operands are signed, and the accumulators are not clamped.
+    vstore8(BUILTIN(true, b.operands[i], true, a.operands[i], vload8(0, acc), false), 0, acc);
 #else
-  vstore8(BUILTIN(a, b, vload8(0, acc)), 0, acc);
+    vstore8(BUILTIN(b.operands[i], a.operands[i], vload8(0, acc)), 0, acc);
 #endif
+  }
+}
+
+// For attention.
+
+INLINE FragmentA fragment_of_pairs(const uint* pairs) {
+  FragmentA a;
+#if RDNA == 3
+  const bool is_first_half = get_local_id(0) % LANES < 16;
+  FOR(i, 2) {
+    const uint2 own = vload2(i, pairs);
+    const uint2 other = (uint2)(shuffle_xor(own.x, 16), shuffle_xor(own.y, 16));
+    a.vectors[i] = is_first_half ? (uint4)(own, other) : (uint4)(other, own);
+  }
+#else
+  a.vectors[0] = vload4(0, pairs);
+#endif
+  return a;
 }

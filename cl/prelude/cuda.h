@@ -195,6 +195,7 @@ inline float4 exp2(float4 x) {
   return x;
 }
 inline float as_float(uint word) { return __uint_as_float(word); }
+inline double as_double(ulong bits) { return __longlong_as_double(bits); }
 inline uchar4 as_uchar4(uint word) { return reinterpret_cast<uchar4&>(word); }
 inline uint as_uint(uchar4 bytes) { return reinterpret_cast<uint&>(bytes); }
 // Left to itself, the compiler moves bytes with shifts and masks, and converts them on a slow unit.

@@ -65,6 +65,11 @@ void run_registry_on(const std::string& backend) {
   std::vector<Case> cases = plan_cases(built_in(), load_suite("smoke"), {});
   std::ranges::copy(odd_size_cases({0}, backend, true), std::back_inserter(cases));
   std::ranges::copy(aligned_gpu_cases(), std::back_inserter(cases));
+  // Skinny, small and large tiles, with split-K and without.
+  std::ranges::copy(
+      cases_of("matrix.gemm", {"type=fp16,int8", "wgmma=yes,no", "m=5,1100", "n=301,4100", "k=9000"},
+               "intrinsic"),
+      std::back_inserter(cases));
   std::erase_if(cases, [&](const Case& bench_case) { return !built_in().runs_on(bench_case, backend); });
   std::sort(cases.begin(), cases.end());
   cases.erase(std::unique(cases.begin(), cases.end()), cases.end());

@@ -8,20 +8,28 @@
 namespace clgauge::test {
 namespace {
 
+DeviceInfo nvidia(int architecture) {
+  DeviceInfo device = gpu("cuda", 32, 1024, 48, true);
+  device.architecture = "sm_" + std::to_string(architecture);
+  return device;
+}
+
+void compile_without_spills(const Case& bench_case, KernelSource source, int architecture) {
+  const std::regex spills("[1-9][0-9]* bytes spill|warning|Performance Loss");
+  source.options.emplace_back("--ptxas-options=--verbose");
+  const cuda::Binary binary = cuda::compile(source, architecture);
+  INFO(label(bench_case) << " for sm_" << architecture << "\n" << binary.log);
+  CHECK(binary.image.starts_with("\177ELF"));
+  CHECK_CONTAINS(binary.log, " 0 bytes spill stores");
+  CHECK_FALSE(std::regex_search(binary.log, spills));
+}
+
 void compile_for_nvidia(const std::vector<std::string>& suites,
                         const std::vector<int>& architectures = {75, 90}, bool only_intrinsic = false) {
-  const std::regex spills("[1-9][0-9]* bytes spill|warning|Performance Loss");
   for (const int architecture : architectures) {
-    DeviceInfo device = gpu("cuda", 32, 1024, 48, true);
-    device.architecture = "sm_" + std::to_string(architecture);
-    for (auto [bench_case, source] : kernels_for(device, suites)) {
-      if (only_intrinsic && bench_case.variant != "intrinsic") continue;
-      source.options.emplace_back("--ptxas-options=--verbose");
-      const cuda::Binary binary = cuda::compile(source, architecture);
-      INFO(label(bench_case) << " for sm_" << architecture << "\n" << binary.log);
-      CHECK(binary.image.starts_with("\177ELF"));
-      CHECK_CONTAINS(binary.log, " 0 bytes spill stores");
-      CHECK_FALSE(std::regex_search(binary.log, spills));
+    for (const auto& [bench_case, source] : kernels_for(nvidia(architecture), suites)) {
+      if (!only_intrinsic || bench_case.variant == "intrinsic")
+        compile_without_spills(bench_case, source, architecture);
     }
   }
 }
@@ -38,6 +46,18 @@ TEST_CASE("the sweeps and odd sizes compile for NVIDIA GPUs without spills" * do
 
 TEST_CASE("mma.sync compiles for Ampere and Ada and Blackwell without spills" * doctest::test_suite("slow")) {
   compile_for_nvidia({"standard"}, {80, 89, 120}, true);
+}
+
+TEST_CASE("the GEMMs for other shapes compile for NVIDIA GPUs without spills" * doctest::test_suite("slow")) {
+  const std::vector<std::string> shapes{"type=fp16,int8,fp64", "m=1,48,700", "n=300,9000", "k=20000"};
+  for (const int architecture : {75, 86, 90}) {
+    for (const Case& bench_case : cases_of("matrix.gemm", shapes, "intrinsic")) {
+      if (architecture == 75 && bench_case.has("type", "fp64")) continue;
+      for (const KernelSource& source :
+           describe(built_in(), {.bench_case = bench_case}, nvidia(architecture)).kernels)
+        compile_without_spills(bench_case, source, architecture);
+    }
+  }
 }
 
 TEST_CASE("every fourth random kernel compiles as CUDA") {

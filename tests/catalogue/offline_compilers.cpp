@@ -24,7 +24,7 @@ void compile_for_amd(const Sandbox& sandbox, const std::string& clang, const std
         fmt::format("{} -x cl -target amdgcn-amd-amdhsa -mcpu={} -O3 -Wall -Werror -pedantic {} k.cl", clang,
                     architecture, join(source.options, " "));
     sandbox.expect(0, command + " -o k.hsaco");
-    if (bench_case.variant == "intrinsic") {
+    if (bench_case.variant == "intrinsic" && source.name != "add_partials") {
       const std::string assembly = sandbox.expect(0, command + " -w -S -o -").out;
       CHECK_CONTAINS(assembly, bench_case.benchmark == "int8.dot" ? "v_dot4"
                                : wavefront == 64                  ? "v_mfma_"
@@ -60,7 +60,7 @@ void compile_for_intel(const std::string& device, bool fp64, const std::vector<s
   for (const auto& [bench_case, source] : kernels_for(info, suites)) {
     INFO(label(bench_case));
     sandbox.write("k.cl", source.text);
-    const bool uses_dpas = bench_case.variant == "intrinsic";
+    const bool uses_dpas = bench_case.variant == "intrinsic" && source.name != "add_partials";
     const std::string dump =
         uses_dpas ? "rm -rf dump; IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=dump/ " : "";
     const Finished built =

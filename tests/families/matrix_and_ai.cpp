@@ -105,14 +105,22 @@ TEST_CASE("the reference of attention agrees with NumPy in both phases") {
 
 TEST_CASE("the matrix product's check fails for a skipped tile and a skipped step of k") {
   const std::string large = "matrix.gemm --set m=130 --set n=9 --set k=4096 --set type=bf16,fp64,int8";
-  require_caught(large, "matrix/gemm.h", "if (row < m &&", "if (first_row == 0 && row < m &&");
-  require_caught(large, "matrix/gemm.h", "mma_step(acc,", "if (k != 8) mma_step(acc,");
+  require_caught(large, "matrix/gemm.h", "epilogue(results_of", "if (work.row == 0) epilogue(results_of");
+  require_caught(large, "matrix/gemm.h", "mma_step(acc,", "if (k_tile != 2 || step != 1) mma_step(acc,");
+}
+
+TEST_CASE("the matrix product's check fails for a lost split-K partial and a k-tile between two partials") {
+  const std::string deep =
+      "matrix.gemm --set m=5 --set n=9 --set k=32768 --set SPLIT=127 --set type=fp16,int8";
+  require_caught(deep, "matrix/split_k.cl", "uint partial = 1;", "uint partial = 2;");
+  require_caught(deep, "matrix/schedule.h", "/ SPLIT - work.first_k_tile;",
+                 "/ SPLIT - work.first_k_tile - (work.partial == 3);");
 }
 
 TEST_CASE("the matrix product's check fails for operands that lose their last bit") {
-  require_caught("matrix.gemm --set type=fp16 --set k=67,4096", "matrix/plain.h",
-                 "(ushort)(row[i / 2] >> i % 2 * 16)", "(row[i / 2] >> i % 2 * 16) & 0xFFFE");
-  require_caught("matrix.gemm --set type=fp8", "matrix/plain.h", "bits & 0x7F", "bits & 0x7E");
+  require_caught("matrix.gemm --set type=fp16 --set k=67,4096", "matrix/outer_product.h",
+                 "half_at(vector, i)", "half_at(vector & 0xFFFEFFFEu, i)");
+  require_caught("matrix.gemm --set type=fp8", "matrix/outer_product.h", "bits & 0x7F", "bits & 0x7E");
 }
 
 TEST_CASE("the checks of the language model's kernels fail for a skipped tile or step") {
@@ -124,9 +132,9 @@ TEST_CASE("the checks of the language model's kernels fail for a skipped tile or
         "    if (step != 1 || get_local_id(0) != 1 || get_group_id(1) != 0) own = with_step(own, loaded);");
   }
   const std::string prefill = "ai.attention --set phase=prefill --set batch=1 --set tokens=300";
-  require_caught(prefill, "ai/prefill.h",
+  require_caught(prefill, "ai/prefill_portable.cl",
                  "const bool is_visible =", "const bool is_visible = first_key != 9 * TILE_N &&");
-  require_caught(prefill, "ai/prefill.h", "uint head_tile = 0;", "uint head_tile = 1;");
+  require_caught(prefill, "ai/prefill_portable.cl", "uint head_tile = 0;", "uint head_tile = 1;");
   require_caught("ai.attention --set phase=decode --set batch=1 --set tokens=32768", "ai/decode.h",
                  "first + item < end ?", "first + item < end && (first + item) / 32 != 9 ?");
 }

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "core/benchmark.hpp"
 #include "device/sm_90a.hpp"
 #include "runner/plan/fit.hpp"
@@ -29,25 +33,55 @@ class Emulator final : public Relay {
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Program> compile(const KernelSource& source) override {
-    if (source.file.starts_with("harness/")) return Relay::compile(source);
+    if (source.text.find("MMA_ACCS") == std::string::npos) return Relay::compile(source);
     KernelSource emulated = source;
+    if (!right.empty()) {
+      REQUIRE(emulated.text.find(right) != std::string::npos);
+      emulated.text.replace(emulated.text.find(right), right.size(), faulty);
+    }
     emulated.text.insert(0, os::read_file(source_dir() / "tests/support/matrix_emulation.cl", 1));
     emulated.options.push_back(fmt::format("-DEXCHANGE={}", fmt::ptr(exchange_.data())));
+    emulated.options.push_back(fmt::format("-DITEM_BYTES={}", item_bytes));
     emulated.options.push_back(
         fmt::format("-DFP8_BIAS={}", info_.architecture.starts_with("gfx942") ? 8 : 7));
     emulated.options.emplace_back("-w");
-    return Relay::compile(emulated);
+    auto program = Relay::compile(emulated);
+    emulated_.insert(program.get());
+    return program;
   }
 
+  void launch(QueueIndex queue_index, const Program& program, const NdRange& range,
+              std::span<const Argument> arguments) override {
+    if (emulated_.contains(&program)) REQUIRE(range.global[0] * range.global[1] <= most_items);
+    Relay::launch(queue_index, program, range, arguments);
+  }
+
+  std::string right, faulty;  ///< A fault to plant in the kernel.
+
  private:
+  static constexpr size_t item_bytes = 4096;
+  static constexpr size_t most_items = 8192;
+
   DeviceInfo info_;
-  std::vector<uint64_t> exchange_ = std::vector<uint64_t>(1 << 18);
+  std::set<const Program*> emulated_;
+  std::vector<uint64_t> exchange_ = std::vector<uint64_t>(most_items * item_bytes / sizeof(uint64_t));
 };
 
-/// More than one tile along each of m, n and k.
-Case product_of(const std::string& type) {
-  return cases_of("matrix.gemm", {"m=131", "n=133", "k=75", "type=" + type}, "intrinsic").at(0);
+Case intrinsic(const std::string& benchmark, const std::string& settings) {
+  return cases_of(benchmark, split(settings, ' '), "intrinsic").at(0);
 }
+
+/// A whole tile and edges along m and n, and more k-tiles than stages.
+Case product_of(const std::string& type) {
+  const std::string k = type == "fp64" || type == "tf32" ? "83" : type.ends_with("8") ? "523" : "267";
+  return intrinsic("matrix.gemm", fmt::format("m=131 n=260 k={} type={}", k, type));
+}
+
+/// Small tiles, which the emulation compiles quickly.
+Case small_product(const std::string& settings) {
+  return intrinsic("matrix.gemm", "m=35 n=68 k=459 TILE_M=32 TILE_N=64 " + settings);
+}
+Case short_prompt() { return intrinsic("ai.attention", "tokens=70 TILE_M=32 PART_M=16 TILE_K=32"); }
 
 void require_right(Emulator&& device, const std::vector<Case>& cases, const std::string& instruction) {
   Workbench workbench(device, {});
@@ -55,13 +89,13 @@ void require_right(Emulator&& device, const std::vector<Case>& cases, const std:
     INFO(device.info().architecture);
     const Outcome outcome = require_ok(workbench, bench_case);
     CHECK(outcome.instruction.starts_with(instruction));
-    CHECK(outcome.unproven);
+    CHECK(outcome.unproven == (instruction != "mma.sync"));
   }
 }
 
 std::vector<Case> all_kernels(const std::vector<std::string>& types) {
   std::vector<Case> cases{
-      cases_of("ai.attention", {"tokens=70"}, "intrinsic").at(0),
+      intrinsic("ai.attention", "tokens=141"),
       cases_of("matrix.peak", {"type=" + types.back(), "ITERATIONS=3"}, "intrinsic").at(0)};
   for (const auto& type : types) cases.push_back(product_of(type));
   return cases;
@@ -86,10 +120,41 @@ class RefusesSm90a final : public Relay {
 
 }  // namespace
 
-TEST_CASE("GEMM is right on an emulation of WMMA and MFMA and Intel's matrix extension") {
-  require_right({"gfx1100", 32}, {product_of("fp16")}, "v_wmma");
-  require_right({"gfx90a:sramecc+:xnack-", 64}, {product_of("int8")}, "v_mfma");
-  require_right({"", 8}, {product_of("bf16")}, "intel_sub_group");
+TEST_CASE("GEMM is right on an emulation of mma.sync and WMMA and MFMA and Intel's matrix extension") {
+  require_right({"sm_86", 32}, {small_product("type=fp16 STAGES=3 SPLIT=2")}, "mma.sync");
+  require_right({"gfx1100", 32}, {small_product("type=fp16")}, "v_wmma");
+  require_right({"gfx90a:sramecc+:xnack-", 64}, {small_product("type=int8")}, "v_mfma");
+  require_right({"", 8}, {small_product("type=bf16")}, "intel_sub_group");
+}
+
+TEST_CASE("prefill attention is right on an emulation of mma.sync and MFMA") {
+  require_right({"sm_86", 32}, {short_prompt()}, "mma.sync");
+  require_right({"gfx942", 64}, {short_prompt()}, "v_mfma");
+}
+
+TEST_CASE("on that emulation the checks fail for a skipped step and a copy that is not awaited" *
+          doctest::test_suite("slow")) {
+  const Case product = small_product("type=fp16 STAGES=3");
+  for (const auto& [bench_case, right, faulty] : std::vector<std::tuple<Case, std::string, std::string>>{
+           {product, "mma_fragments(acc, fragments_a[1], fragments_b[1]);",
+            "if (k_tile != 2) mma_fragments(acc, fragments_a[1], fragments_b[1]);"},
+           {product, "AWAIT_COPIES(STAGES - 2);", "AWAIT_COPIES(STAGES - 1);"},
+           {short_prompt(), "FOR(step, HEAD_STEPS)", "FOR(step, HEAD_STEPS - 1)"},
+           {short_prompt(), "multiply_pv(acc, scores", "if (first_key != 32) multiply_pv(acc, scores"},
+           {short_prompt(), "end_values(values, staged);\n    AWAIT_COPIES(0);", ""}}) {
+    Emulator device("sm_86", 32);
+    device.right = right;
+    device.faulty = faulty;
+    Workbench workbench(device, {});
+    const Outcome outcome = execute(built_in(), {.bench_case = bench_case}, workbench);
+    CHECK_MESSAGE(outcome.status == Status::wrong, right << outcome.message << outcome.log);
+  }
+}
+
+TEST_CASE("every kernel and type is right on an emulation of mma.sync" * doctest::test_suite("slow")) {
+  require_right({"sm_75", 32}, all_kernels({"fp16", "int8"}), "mma.sync");
+  require_right({"sm_80", 32}, all_kernels({"bf16", "fp64"}), "mma.sync");
+  require_right({"sm_89", 32}, all_kernels({"tf32", "fp8"}), "mma.sync");
 }
 
 TEST_CASE("every kernel and type is right on an emulation of AMD's and Intel's matrix instructions" *
@@ -103,9 +168,10 @@ TEST_CASE("every kernel and type is right on an emulation of AMD's and Intel's m
   require_right({"", 16}, all_kernels({"int8", "bf16", "fp16"}), "intel_sub_group");
 }
 
-TEST_CASE("the alternatives of AMD's and Intel's matrix kernels are right on that emulation" *
+TEST_CASE("the alternatives of the matrix kernels are right on that emulation" *
           doctest::test_suite("slow")) {
-  for (const auto& [architecture, simd_width] : {std::pair{"gfx1100", 32}, {"gfx942", 64}, {"", 16}}) {
+  for (const auto& [architecture, simd_width] :
+       {std::pair{"sm_80", 32}, {"gfx1100", 32}, {"gfx942", 64}, {"", 16}}) {
     Emulator device(architecture, simd_width);
     Workbench workbench(device, {});
     for (const Case& bench_case : all_kernels({"fp16"})) {
@@ -172,6 +238,30 @@ TEST_CASE("where wgmma is refused or turned off the case goes on with mma.sync a
   bench_case.params["wgmma"] = "no";
   CHECK(describe(built_in(), {.bench_case = bench_case}, device.info()).kernels.at(0).file ==
         "matrix/gemm_intrinsic.cl");
+}
+
+TEST_CASE("where more local memory than the device reports is refused the case goes on with less") {
+  class Refuses final : public Relay {
+   public:
+    Refuses() : Relay(pocl()) {}
+    const DeviceInfo& info() const override { return info_; }
+    std::unique_ptr<Program> compile(const KernelSource& source) override {
+      asked.push_back(source.opt_in_local_bytes);
+      if (source.opt_in_local_bytes > 0) throw LocalMemoryRefused(source.opt_in_local_bytes);
+      return Relay::compile(source);
+    }
+
+    std::vector<size_t> asked;
+
+   private:
+    DeviceInfo info_ = dressed("sm_80", 32);
+  } device;
+  Workbench workbench(device, {});
+  const Outcome outcome = execute(built_in(), {.bench_case = product_of("fp16")}, workbench);
+  REQUIRE(device.asked.size() == 2);
+  CHECK(device.asked[0] > device.info().local_memory_bytes);
+  CHECK(device.asked[1] == 0);
+  CHECK_CONTAINS(join(outcome.notes, "\n"), "smaller tiles are used");
 }
 
 TEST_CASE("PTX for sm_90 gets its hidden instructions and the target sm_90a") {

@@ -1,8 +1,10 @@
 // Attention with grouped queries (GQA): FlashAttention for prefill, and Flash-Decoding for decode.
 
+#include "base/errors.hpp"
 #include "bench/ai/halves.hpp"
 #include "bench/ai/split_kv.hpp"
-#include "bench/matrix/tiling.hpp"
+#include "bench/matrix/attention_tiling.hpp"
+#include "bench/parameters.hpp"
 #include "cpu_ref/ai/ai.h"
 
 namespace clgauge {
@@ -36,19 +38,11 @@ void measure_prefill(Run& run, const Attention& its) {
   // Each pair of a query and a key that it sees has two dot products.
   const Work work{size_t{4} * ref_head_size * its.heads * its.tokens * (its.tokens + 1) / 2};
   Instruction instruction = choose_instruction(run, operand_type("fp16"));
-  const size_t keys = instruction.by_warpgroup() ? 128 : tile_k_bytes / sizeof(Fp16);
-  const size_t head_tiles = ref_head_size / keys;
-  const auto local_bytes = [&](const MatrixTiling& tiling) {
-    return (head_tiles * (tiling.tile_m + keys) + tiling.tile_m) * tile_pitch_bytes +
-           tiling.tile_m * (keys + 10) * sizeof(float);
-  };
-  const MatrixTiling tiling = declare_tiling(run, instruction,
-                                             {.tile_m = 64,
-                                              .tile_n = keys,
-                                              .accumulators = instruction.accumulators / head_tiles,
-                                              .local_bytes = local_bytes,
-                                              .fixed_n = true});
+  const MatrixTiling tiling = declare_attention_tiling(run, instruction, ref_head_size);
+  const size_t group = tiling.group(instruction) + (instruction.by_warpgroup() ? warpgroup_items : 0);
   const size_t tiles = divide_up(its.tokens, tiling.tile_m);
+  require_at_most("the keys' vectors of 16 bytes", its.k.size() / 8, INT32_MAX);
+  require_at_most("tokens / TILE_M", tiles, TooManyGroups::limit);
   if (run.variant() != "portable") run.bounded_by(Peak::matrix_fp16, 2);
 
   if (instruction.by_warpgroup()) {
@@ -56,15 +50,12 @@ void measure_prefill(Run& run, const Attention& its) {
     const auto maps = run.scratch<uint32_t>("maps", {groups, 3, tensor_map_words});
     const auto& kernel = run.kernel("ai/prefill_wgmma.cl", "prefill", instruction.defines);
     return run.measure(work, [&](Queue& q) {
-      q.launch(kernel, {groups * wgmma_group, wgmma_group}, its.out, its.q, its.k, its.v, maps, its.tokens,
-               its.heads);
+      q.launch(kernel, {groups * group, group}, its.out, its.q, its.k, its.v, maps, its.tokens, its.heads);
     });
   }
-  instruction.defines["TILE_N"] = std::to_string(keys);
-  const size_t group = tiling.group(instruction);
   const auto& kernel = run.kernel("ai/prefill_" + run.variant() + ".cl", "prefill", instruction.defines);
   run.measure(work, its.heads, [&](Queue& q, Slice heads) {
-    q.launch(kernel, {{tiles * group, heads.count}, {group, 1}}, its.out, its.q, its.k, its.v, its.tokens,
+    q.launch(kernel, {{heads.count * group, tiles}, {group, 1}}, its.out, its.q, its.k, its.v, its.tokens,
              heads.first);
   });
 }

@@ -1,4 +1,6 @@
-#include "bench/matrix/tiling.hpp"
+#include <numeric>
+
+#include "bench/matrix/gemm_plan.hpp"
 
 namespace clgauge {
 namespace {
@@ -6,7 +8,7 @@ namespace {
 /// Rows are padded with zeros to whole tiles along k.
 template <class T>
 Buffer<T> operand(Run& run, const std::string& name, size_t rows, size_t k, int digits) {
-  const size_t stride = divide_up(k * sizeof(T), tile_k_bytes) * tile_k_bytes / sizeof(T);
+  const size_t stride = divide_up(k * sizeof(T), gemm_row_alignment) * gemm_row_alignment / sizeof(T);
   return run.input<T>(name, {rows, stride}, [=, random = run.randomness(name)](T* to) {
 #pragma omp parallel for schedule(static) if (rows * stride > 16384)
     for (size_t row = 0; row < rows; ++row) {
@@ -18,35 +20,65 @@ Buffer<T> operand(Run& run, const std::string& name, size_t rows, size_t k, int 
   });
 }
 
+/// Where a kernel writes its results, and the reduction that makes C of them if they are split-K partials.
+template <class Acc>
+class SplitK {
+ public:
+  SplitK(Run& run, const Buffer<Acc>& c, size_t split)
+      : c_(c),
+        results_(split > 1 ? run.scratch<Acc>("partials", {split, c.size()}) : c),
+        width_(std::gcd(c.size(), 16 / sizeof(Acc))),
+        group_(std::min<size_t>(run.device().max_group_size, 128)),
+        kernel_(split > 1 ? &run.kernel(
+                                "matrix/split_k.cl", "add_partials",
+                                {{"ACC", kernel_type(scalar_of<Acc>)}, {"SUM_WIDTH", std::to_string(width_)}})
+                          : nullptr) {}
+
+  const Buffer<Acc>& results() const { return results_; }
+  void reduce(Queue& q) const {
+    if (kernel_ == nullptr) return;
+    const auto vectors = static_cast<uint32_t>(c_.size() / width_);
+    q.launch(*kernel_, {vectors, group_}, c_, results_, vectors);
+  }
+
+ private:
+  Buffer<Acc> c_, results_;
+  size_t width_, group_;
+  const Kernel* kernel_;
+};
+
+std::string file_for(const Run& run, const Instruction& instruction, const OperandType& type) {
+  if (!instruction.by_warpgroup()) return "matrix/gemm_" + run.variant() + ".cl";
+  return type.id == ref_fp64 ? "matrix/gemm_dmma.cl" : "matrix/gemm_wgmma.cl";
+}
+
 template <class T, class Acc>
 void measure_kernel(Run& run, const OperandType& type, Work work, const Buffer<Acc>& c, const Buffer<T>& a,
                     const Buffer<T>& b) {
   const auto m = run.axis<uint32_t>("m");
   const auto n = run.axis<uint32_t>("n");
-  const auto depth = static_cast<uint32_t>(a.size() / m * sizeof(T) / 16);
-  const Instruction instruction = choose_gemm_instruction(run, type);
-  const auto local_bytes = [](const MatrixTiling& its) {
-    return 2 * (its.tile_m + its.tile_n) * tile_pitch_bytes;
-  };
-  const MatrixTiling tiling = declare_tiling(
-      run, instruction,
-      {.tile_m = 128, .tile_n = 128, .accumulators = instruction.accumulators, .local_bytes = local_bytes});
-  const size_t down = divide_up(m, tiling.tile_m);
-  const size_t across = divide_up(n, tiling.tile_n);
+  const size_t row_bytes = a.size() / m * sizeof(T);
+  const auto depth = static_cast<uint32_t>(row_bytes / 16);
+  Instruction instruction = choose_gemm_instruction(run, type);
+  const GemmPlan plan = declare_gemm_plan(run, instruction, type, {.m = m, .n = n, .row_bytes = row_bytes});
+  const size_t across = divide_up(n, plan.tiling.tile_n);
+  const size_t group_rows = divide_up(m, plan.tiling.tile_m) * plan.split;
+  const size_t group = plan.tiling.group(instruction) + (instruction.by_warpgroup() ? warpgroup_items : 0);
+  const auto& kernel = run.kernel(file_for(run, instruction, type), "matrix_gemm", instruction.defines);
+  const SplitK<Acc> split_k(run, c, plan.split);
 
   if (instruction.by_warpgroup()) {
-    const size_t groups = std::min(down * across, run.device().compute_units);
+    const size_t groups = std::min(group_rows * across, run.device().compute_units);
     const auto maps = run.scratch<uint32_t>("maps", {groups, 2, tensor_map_words});
-    const auto& kernel = run.kernel(type.id == ref_fp64 ? "matrix/gemm_dmma.cl" : "matrix/gemm_wgmma.cl",
-                                    "matrix_gemm", instruction.defines);
     return run.measure(work, [&](Queue& q) {
-      q.launch(kernel, {groups * wgmma_group, wgmma_group}, c, a, b, maps, m, n, depth);
+      q.launch(kernel, {groups * group, group}, split_k.results(), a, b, maps, m, n, depth);
+      split_k.reduce(q);
     });
   }
-  const size_t group = tiling.group(instruction);
-  const auto& kernel = run.kernel("matrix/gemm_" + run.variant() + ".cl", "matrix_gemm", instruction.defines);
-  run.measure(work, down, [&](Queue& q, Slice band) {
-    q.launch(kernel, {{across * group, band.count}, {group, 1}}, c, a, b, m, n, depth, band.first);
+  run.measure(work, group_rows, [&](Queue& q, Slice band) {
+    q.launch(kernel, {{across * group, band.count}, {group, 1}}, split_k.results(), a, b, m, n, depth,
+             band.first);
+    if (band.first + band.count == group_rows) split_k.reduce(q);
   });
 }
 

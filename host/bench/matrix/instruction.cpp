@@ -18,14 +18,32 @@ struct ByType {
 };
 using Names = ByType<std::string>;
 
-Instruction plain(const DeviceInfo& device, const OperandType& type) {
-  const size_t accumulators = has_large_register_file(device) ? 64 : 16;
-  const size_t side = device.max_group_size >= 16 ? 4 : 2;
+/// Of the square of work-items that plain OpenCL C treats as a sub-group.
+size_t plain_side(const DeviceInfo& device) { return device.max_group_size >= 16 ? 4 : 2; }
+
+Instruction inner_product(const DeviceInfo& device, const OperandType& type) {
+  const size_t side = plain_side(device);
   return {.lanes = side * side,
           .m = side,
           .n = side,
-          .k_words = std::min<size_t>(type.stored.bytes, 4),
-          .accumulators = type.id == ref_fp64 ? accumulators / 2 : accumulators};
+          .k_words = type.stored.bytes,
+          .accumulators = has_large_register_file(device) ? 64U : 16U,
+          .row_padding_bytes = 16,
+          .bytes_per_cycle = 256};
+}
+
+Instruction outer_product(const DeviceInfo& device, const OperandType& type) {
+  const size_t side = plain_side(device);
+  const size_t rows = side * 16 / type.accumulator.bytes;
+  const bool is_large = has_large_register_file(device);
+  return {.lanes = side * side,
+          .m = rows,
+          .n = rows,
+          .k_words = type.accumulator.bytes / 4,
+          .accumulators = is_large ? 512 / type.accumulator.bytes : 16,
+          // A vector of fp8 has more k-steps than AMD's compiler can unroll without spills.
+          .doubles_fragments = is_large && type.id != ref_fp8,
+          .bytes_per_cycle = 256};
 }
 
 /// The end of an instruction's name in PTX.
@@ -40,8 +58,13 @@ std::string ptx_types(const OperandType& type) {
 }
 
 Instruction wgmma(const OperandType& type) {
-  return {
-      .name = "wgmma." + ptx_types(type), .lanes = 128, .m = 64, .n = 256, .k_words = 8, .accumulators = 128};
+  return {.name = "wgmma." + ptx_types(type),
+          .lanes = 128,
+          .m = 64,
+          .n = 256,
+          .k_words = 8,
+          .accumulators = 128,
+          .bytes_per_cycle = 4096};
 }
 
 /// mma.sync takes fp8 from PTX 8.4 on.
@@ -61,18 +84,32 @@ void require_fp8_assembler(const DeviceInfo& device) {
   }
 }
 
+/// The most that one work-group may have, where the driver reports 48 KiB.
+size_t opt_in_local_bytes(const DeviceInfo& device) {
+  static const std::map<int, size_t> kib{{75, 64},  {80, 163},  {86, 99},   {87, 163}, {89, 99},
+                                         {90, 227}, {100, 227}, {103, 227}, {120, 99}, {121, 99}};
+  const auto found = kib.find(nvidia_architecture(device));
+  return found == kib.end() || device.refuses_specific_target ? 0 : found->second << 10;
+}
+
 Found mma_sync(const DeviceInfo& device, const OperandType& type) {
   const int architecture = nvidia_architecture(device);
   constexpr ByType<int> oldest_sm{.fp16 = 75, .bf16 = 80, .tf32 = 80, .fp64 = 80, .int8 = 75, .fp8 = 89};
   if (architecture < oldest_sm.of(type)) return std::nullopt;
   if (type.id == ref_fp8) require_fp8_assembler(device);
+  // On the datacentre cards mma.sync converts fp8 to fp16, which takes registers.
+  const bool converts = type.id == ref_fp8 && architecture >= 90 && architecture < 120;
   return Instruction{.name = "mma.sync." + ptx_types(type),
                      .lanes = 32,
                      .m = 16,
-                     .n = 8,
+                     .n = type.id == ref_fp64 ? 8U : 16U,
                      .k_words = 8,
                      .accumulators = 64,
-                     .defines = {{"MMA_SYNC", "1"}, {"SM", std::to_string(architecture)}}};
+                     .gemm_accumulators = type.id == ref_fp64 || converts ? 64U : 128U,
+                     .doubles_fragments = !converts,
+                     .has_async_copy = architecture >= 80,
+                     .local_memory_bytes = opt_in_local_bytes(device),
+                     .defines = {{"MMA_SYNC", "1"}}};
 }
 
 Found wmma(int rdna, const OperandType& type) {
@@ -87,8 +124,9 @@ Found wmma(int rdna, const OperandType& type) {
                      .lanes = 32,
                      .m = 16,
                      .n = 16,
-                     .k_words = 4 * type.stored.bytes,
+                     .k_words = 8,
                      .accumulators = 64,
+                     .doubles_fragments = rdna > 3,
                      .defines = {{"WMMA", "1"}, {"RDNA", std::to_string(rdna)}, {"BUILTIN", builtin}},
                      // RDNA 3 negates a term by complementing its bits: ROCm/rocm-systems, issue 12056.
                      .cancels_exactly = rdna > 3 || type.id == ref_int8,
@@ -118,14 +156,17 @@ Found mfma(const std::string& architecture, const OperandType& type) {
         .fp8 = "f32_16x16x32_fp8_fp8"}}};
   const std::string name = names.contains(architecture) ? names.at(architecture).of(type) : "";
   if (name.empty()) return std::nullopt;
-  Defines defines{{"MFMA", "1"}, {"BUILTIN", "__builtin_amdgcn_mfma_" + name}};
+  Defines defines{{"MFMA", "1"},
+                  {"BUILTIN", "__builtin_amdgcn_mfma_" + name},
+                  {"OPERAND_BYTES", name == "i32_16x16x16i8" ? "4" : "8"}};
   if (architecture == "gfx942" && type.id == ref_fp8) defines["FNUZ"] = "1";
   return Instruction{.name = "v_mfma_" + name,
                      .lanes = 64,
                      .m = 16,
                      .n = 16,
-                     .k_words = name == "i32_16x16x16i8" ? 4U : 8U,
+                     .k_words = 16,
                      .accumulators = 64,
+                     .doubles_fragments = true,
                      .defines = defines,
                      .proven = false};
 }
@@ -138,10 +179,11 @@ Found dpas(size_t lanes, const OperandType& type) {
   const std::string builtin = "intel_sub_group_" + name;
   return Instruction{.name = builtin,
                      .lanes = lanes,
-                     .m = 8,
-                     .n = lanes,
+                     .m = lanes,
+                     .n = 8,
                      .k_words = 8,
                      .accumulators = 32,
+                     .gemm_accumulators = 128,
                      .defines = {{"DPAS", "1"}, {"SUB_GROUP", std::to_string(lanes)}, {"BUILTIN", builtin}},
                      .proven = false};
 }
@@ -165,6 +207,19 @@ Found vendors_instruction(Run& run, const OperandType& type) {
   return mfma(amd, type);
 }
 
+/// With what every family has alike.
+Instruction completed(Instruction instruction, const DeviceInfo& device, const OperandType& type) {
+  instruction.defines.insert({{type.macro, "1"},
+                              {"ACC", kernel_type(type.accumulator)},
+                              {"LANES", std::to_string(instruction.lanes)},
+                              {"MMA_M", std::to_string(instruction.m)},
+                              {"MMA_N", std::to_string(instruction.n)},
+                              {"MMA_WORDS", std::to_string(instruction.k_words)}});
+  instruction.defines = with_narrow_sub_groups(instruction.defines, device);
+  instruction.local_memory_bytes = std::max(instruction.local_memory_bytes, device.local_memory_bytes);
+  return instruction;
+}
+
 }  // namespace
 
 int nvidia_architecture(const DeviceInfo& device) {
@@ -181,21 +236,18 @@ Variant intrinsic_variant() {
 }
 
 Instruction choose_instruction(Run& run, const OperandType& type) {
-  Found found = run.variant() == "portable" ? plain(run.device(), type) : vendors_instruction(run, type);
+  if (run.variant() == "portable") return completed(inner_product(run.device(), type), run.device(), type);
+  Found found = vendors_instruction(run, type);
   if (!found)
     throw Unsupported("the device reports no matrix instruction for " + type.name + " that clgauge knows");
-  if (!found->name.empty()) run.uses_instruction(found->name, found->proven);
-  found->defines.insert({{type.macro, "1"},
-                         {"ACC", kernel_type(type.accumulator)},
-                         {"LANES", std::to_string(found->lanes)},
-                         {"MMA_M", std::to_string(found->m)},
-                         {"MMA_N", std::to_string(found->n)},
-                         {"MMA_WORDS", std::to_string(found->k_words)}});
-  found->defines = with_narrow_sub_groups(found->defines, run.device());
-  return *found;
+  run.uses_instruction(found->name, found->proven);
+  if (const int sm = nvidia_architecture(run.device()); sm > 0) found->defines["SM"] = std::to_string(sm);
+  return completed(*found, run.device(), type);
 }
 
 Instruction choose_gemm_instruction(Run& run, const OperandType& type) {
+  if (run.variant() == "portable" && type.id != ref_int8)
+    return completed(outer_product(run.device(), type), run.device(), type);
   Instruction instruction = choose_instruction(run, type);
   if (type.id == ref_fp64 && uses_sm_90a(run)) {
     return {.name = instruction.name,
@@ -204,6 +256,7 @@ Instruction choose_gemm_instruction(Run& run, const OperandType& type) {
             .n = 128,
             .k_words = 8,
             .accumulators = 64,
+            .bytes_per_cycle = 1024,
             .defines = instruction.defines};
   }
   return instruction;

@@ -38,9 +38,9 @@ Buffer<T> positive(Run& run, const std::string& name, size_t rows, size_t k) {
 
 template <class T, class Acc>
 void repeat(Run& run, const OperandType& type) {
-  const Instruction instruction = choose_instruction(run, type);
+  Instruction instruction = choose_instruction(run, type);
   const auto local_bytes = [](const MatrixTiling& its) {
-    return (its.tile_m + its.tile_n) * tile_pitch_bytes;
+    return (its.tile_m + its.tile_n) * narrow_row_bytes;
   };
   // The fragments of all k-steps stay in registers, beside the accumulators.
   const MatrixTiling tiling = declare_tiling(run, instruction,
@@ -48,7 +48,8 @@ void repeat(Run& run, const OperandType& type) {
                                               .tile_n = 128,
                                               .accumulators = instruction.accumulators / 2,
                                               .local_bytes = local_bytes});
-  const size_t k = (instruction.by_warpgroup() ? 2 : 1) * tile_k_bytes / sizeof(T);
+  const size_t k = (instruction.by_warpgroup() ? 2 : 1) * narrow_row_bytes / sizeof(T);
+  if (!instruction.by_warpgroup()) instruction.defines["K_VECTORS"] = std::to_string(narrow_row_bytes / 16);
   const size_t groups = run.device().compute_units * (instruction.by_warpgroup() ? 4 : 16);
   const size_t group = tiling.group(instruction);
 
