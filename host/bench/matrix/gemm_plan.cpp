@@ -117,7 +117,8 @@ struct Planner {
     constexpr size_t most_products = 1024;
     const size_t products =
         tiling.part_m * tiling.part_n / instruction->lanes * narrow_row_bytes / type->accumulator.bytes;
-    if (instruction->is_plain()) return products > most_products ? row_sizes().front() : narrow_row_bytes;
+    const bool is_too_long = instruction->doubles_fragments && products > most_products;
+    if (instruction->is_plain()) return is_too_long ? row_sizes().front() : narrow_row_bytes;
     const size_t bytes = stage_bytes(tiling, wide_row_bytes);
     const bool fits = copies_async ? 3 * bytes <= local_budget(tiling)
                                    : 2 * bytes <= local_budget(tiling) && can_stage(tiling, wide_row_bytes);
