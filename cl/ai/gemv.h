@@ -94,7 +94,7 @@ INLINE void reduce_rows(LOCAL RowSums* space, const float* acc, uint count) {
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR(pass, ((ROWS + 1) * PARTIALS + GROUP - 1) / GROUP) {
     const uint i = pass * GROUP + item;
-    if (i >= count * PARTIALS) break;
+    if (i >= count * PARTIALS) continue;
     float sum = 0;
     FOR(j, (GROUP + PARTIALS - 1) / PARTIALS) {
       const uint from = j * PARTIALS + i % PARTIALS;

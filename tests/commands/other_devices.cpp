@@ -50,12 +50,14 @@ class Disguised : public Sandbox {
     return results().results;
   }
   bool lacks(const std::string& feature) const { return facts.contains(feature) && facts.at(feature) == "0"; }
-  /// Whether the device lacks what a benchmark is about. PoCL has no fp16 to lend.
+  /// Whether the device lacks what a benchmark is about, or needs. PoCL has no fp16 to lend.
   bool is_excused(const Case& bench_case) const {
     const bool is_double = bench_case.category() == "fp64" || bench_case.has("type", "fp64");
     return bench_case.category() == "fp16" || (is_double && lacks("FP64")) ||
            (bench_case.category() == "int64" && lacks("INT64")) ||
-           (bench_case.benchmark == "memory.image" && lacks("IMAGES"));
+           (bench_case.benchmark == "memory.image" && lacks("IMAGES")) ||
+           (bench_case.benchmark == "ai.model" && facts.contains("GROUP") &&
+            std::stoi(facts.at("GROUP")) < 16);
   }
 
   Facts facts;

@@ -246,14 +246,15 @@ TEST_CASE("kernels that are built ahead reach the driver's cache and a failed bu
 
 TEST_CASE("cases are built ahead by one worker if they share a source and otherwise apart") {
   std::vector<Job> jobs;
-  for (const Case& bench_case : cases_of("matrix.gemm", {"type=fp16,int8", "m=64,128,256"})) {
+  for (const Case& bench_case : cases_of("ai.gemv", {"weights=fp16,q4", "rows=64,128,256"})) {
     if (bench_case.variant == "portable") jobs.push_back({.bench_case = bench_case});
   }
   const auto lots = lots_to_build(built_in(), jobs, gpu("opencl", 32, 1024, 48, true));
   REQUIRE(lots.size() == 2);
   for (const auto& lot : lots) {
     REQUIRE(lot.size() == 3);
-    for (const Job& job : lot) CHECK(job.bench_case.params.at("type") == lot[0].bench_case.params.at("type"));
+    for (const Job& job : lot)
+      CHECK(job.bench_case.params.at("weights") == lot[0].bench_case.params.at("weights"));
   }
 }
 

@@ -156,7 +156,7 @@ TEST_CASE("a failure under sustain gives the count and the first wrong element a
   sandbox.environment.erase("FAULT_ONCE");
   sandbox.expect(3, gemm + std::string(" --sustain 0.5"));
   const Launches many = sandbox.results().results.at(0).launches.value_or(Launches{});
-  CHECK(many.wrong == (many.timed + 25) / 50);
+  CHECK(many.wrong == (many.timed + 53 - 25) / 53);
 }
 
 TEST_CASE("an honest driver on a busy host is ok in 20 rounds of 20") {

@@ -50,7 +50,7 @@ double of(const std::map<std::string, Score>& scores, const std::string& name) {
 
 TEST_CASE("the reference scores 1000 and twice its speed scores 2000 in times as in rates") {
   const Scores doubled = scores_after([](Result& result) { speed_up(result, 2); });
-  CHECK(doubled.of_fields.size() == 21);
+  CHECK(doubled.of_fields.size() == 22);
   for (const auto& [name, score] : doubled.of_fields) CHECK(score.value.value_or(0) == near_score(2000));
   for (const char* name : {"overall", "memory", "throughput", "compute"}) {
     CHECK(of(doubled.summaries, name) == near_score(2000));

@@ -219,7 +219,7 @@ const Registration model_registration{
      .usual_share = 0.6,
      .shrinks_by = "model",
      .smoke = {"model=tiny tokens=37"},
-     .quick = {},
+     .quick = {"model=tiny"},
      .standard = {"model=8b,3b"},
      .full = {"tokens=8192", "model=3b weights=q8,fp16"},
      .body = generate_token}};
