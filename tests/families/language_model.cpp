@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "cpu_ref/ai/model.h"
 #include "families/support.hpp"
 #include "runner/plan/fit.hpp"
