@@ -29,8 +29,10 @@ void require_whole_catalogue(const std::string& arguments) {
   });
   for (const Benchmark* listed : built_in().listed()) {
     const Benchmark& benchmark = *listed;
-    // Only `full` sweeps the roofline.
-    if (benchmark.id == "roofline.fp32" && results.run.suite == "quick") continue;
+    // Only `full` sweeps the roofline, and random kernels have a suite of their own.
+    if ((benchmark.id == "roofline.fp32" || benchmark.id == "compiler.random") &&
+        results.run.suite == "quick")
+      continue;
     CHECK(result_of(results, benchmark.id).device == "opencl:0");
   }
 }
