@@ -78,7 +78,7 @@ def transforms(kind: str, bytes_of_a_point: int) -> DrawCases:
 
 
 def planes(generator: random.Random) -> list[Json]:
-    return [{"n": n, "kind": "c2c"} for n in fft_lengths(generator, 128, 8192)]
+    return [{"n": n, "kind": "c2c", "timing": "kernel"} for n in fft_lengths(generator, 128, 8192)]
 
 
 def resizings(generator: random.Random) -> list[Json]:

@@ -36,7 +36,8 @@ static size_t radix_of(size_t n) {
   return 0;
 }
 
-bool ref_fft_is_smooth(size_t n) {
+// Whether n, which is not 0, has no prime factor above 13. Other lengths take several times as long.
+static bool is_smooth(size_t n) {
   while (radix_of(n) != 0) n /= radix_of(n);
   return n == 1;
 }
@@ -149,7 +150,7 @@ static Points* forward(Points* points, const Tables* tables) {
 
 // All of the tables' memory begins at `roots`, which is null if there was none.
 static Tables make_tables(size_t n) {
-  const bool direct = ref_fft_is_smooth(n);
+  const bool direct = is_smooth(n);
   Tables tables = {.n = n, .padded = direct ? n : 1};
   while (!direct && tables.padded < 2 * n - 1) tables.padded *= 2;
   tables.roots = malloc((tables.padded + (direct ? 0 : n + tables.padded)) * sizeof(Complex));

@@ -21,9 +21,6 @@ typedef struct {
 /// The complex numbers in a row of the spectrum.
 static inline size_t ref_fft_bins(RefFft fft) { return fft.real ? fft.n / 2 + 1 : fft.n; }
 
-/// Whether n, which is not 0, has no prime factor above 13. Other lengths take several times as long.
-bool ref_fft_is_smooth(size_t n);
-
 /// The tables and the working memory of a transform.
 typedef struct RefFftPlan RefFftPlan;
 

@@ -143,14 +143,16 @@ TEST_CASE("a plane's rows do the first stage of its columns where that saves a s
 TEST_CASE("the portable FFT is right with every radix") {
   Workbench workbench(pocl_as_gpu(), {});
   std::set<std::string> radices;
-  for (const Case& bench_case : cases_of("fft.1d", {"n=15,140,143,180,378", "type=fp64"})) {
+  for (const Case& bench_case : cases_with({{"fft.1d", {"n=15,140,143,180,378", "type=fp64"}},
+                                            {"fft.1d", {"n=323,667,62", "type=fp32", "POINTS=16"}}})) {
     for (const KernelRecord& kernel : require_ok(workbench, bench_case).kernels) {
       for (const std::string& option : split(kernel.build_options, ' ')) {
         if (option.starts_with("-DRADIX_")) radices.insert(option.substr(option.find('=') + 1));
       }
     }
   }
-  for (const char* radix : {"3", "5", "6", "7", "9", "10", "11", "12", "13", "14", "15"}) {
+  for (const char* radix :
+       {"3", "5", "6", "7", "9", "10", "11", "12", "13", "14", "15", "17", "19", "23", "29", "31"}) {
     CHECK_MESSAGE(radices.contains(radix), std::string(radix));
   }
 }

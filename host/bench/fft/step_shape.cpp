@@ -16,8 +16,8 @@ using Radices = std::vector<size_t>;
 void add_factorings(std::vector<Radices>& all, const Radices& begun, size_t rest, size_t largest) {
   if (rest == 1) all.push_back(begun.empty() ? Radices{1} : begun);
   if (begun.size() == FftStepShape::most_stages) return;
-  for (const size_t radix : {16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2}) {
-    const bool is_prime = radix == 2 || radix == 3 || radix == 5 || radix == 7 || radix == 11 || radix == 13;
+  for (const size_t radix : {31, 29, 23, 19, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2}) {
+    const bool is_prime = radix < 8 ? radix != 4 && radix != 6 : std::gcd<size_t>(radix, 6) == 1;
     if (rest % radix != 0 || (radix > largest && !is_prime) || (!begun.empty() && radix > begun.back())) {
       continue;
     }
@@ -137,7 +137,11 @@ std::optional<FftStepShape> shape_step(const FftStepJob& job, const FftTuning& t
     if (dense_words(job, radices, job.fewest_sub_ffts) > tuning.local_words) continue;
     for (Choice choice{radices, radices[0]}; choice.room <= std::max(tuning.most_points, radices[0]);
          ++choice.room) {
-      const bool fits = job.fewest_sub_ffts * job.length <= tuning.largest_group * choice.points_per_item();
+      // The items of a large prime radix need more registers, so a group has fewer of them.
+      const size_t items = choice.room > 16 && choice.room > tuning.most_points
+                               ? std::max(tuning.group, tuning.largest_group / 2)
+                               : tuning.largest_group;
+      const bool fits = job.fewest_sub_ffts * job.length <= items * choice.points_per_item();
       if (fits && (!best || choice.cost() < best->cost())) best = choice;
     }
   }

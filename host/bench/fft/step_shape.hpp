@@ -10,6 +10,7 @@ struct FftTuning {
   static constexpr size_t points_limit = 32;  ///< More in a work-item would be too many to unroll.
 
   size_t points;             ///< POINTS: the largest radix, unless a prime factor is larger.
+  size_t largest_prime;      ///< That is a radix. A larger factor takes Bluestein's algorithm.
   size_t most_points;        ///< MOST_POINTS that a work-item may hold, in whole butterflies.
   size_t group;              ///< GROUP: a group gets as many sub-FFTs as this many items can hold.
   size_t largest_group;      ///< LARGEST_GROUP: a group grows up to this size to save a step.

@@ -33,6 +33,7 @@ FftTuning declare_tuning(Run& run, const FftProblem& fft) {
   // The points of a long row's sub-FFTs lie far apart, so longer runs of neighbours may pay.
   if (!device.is_cpu() && fft.n >= 1 << 16) run.alternatives({"GROUP", "NEIGHBOURS"}, {{256, 16}});
   Run::require(tuning.points >= 2 && tuning.points <= 16, "POINTS must be from 2 to 16");
+  tuning.largest_prime = fft.fp64 ? 13 : std::max<size_t>(2 * tuning.points - 1, 13);
   // Beside one butterfly of 16, that leaves room for two of 10 or three of 7.
   tuning.most_points = run.parameter("MOST_POINTS", tuning.points * 4 / 3);
   require_at_most("MOST_POINTS", tuning.most_points, FftTuning::points_limit);
@@ -75,8 +76,12 @@ struct Transforms {
 };
 
 /// Transforms of `n` points. Bluestein's are padded to a power of two, or to a small odd multiple of one.
-Transforms transforms_of(size_t n) {
-  if (ref_fft_is_smooth(n)) return {.n = n};
+Transforms transforms_of(size_t n, const FftTuning& tuning) {
+  size_t rest = n;
+  for (size_t factor = 2; factor <= tuning.largest_prime; ++factor) {
+    while (rest % factor == 0) rest /= factor;
+  }
+  if (rest == 1) return {.n = n};
   const size_t padded = std::ranges::min(mapped(std::array<size_t, 4>{1, 3, 5, 7}, [&](size_t odd) {
     return odd * std::bit_ceil(divide_up(2 * n - 1, odd));
   }));
@@ -96,7 +101,8 @@ enum class Decimation { in_time, both, in_frequency };
 /// `stride` is always the Stockham stride: the product of the radices of the stages that are planned so far.
 class Planner {
  public:
-  Planner(Run& run, const FftProblem& fft) : run_(&run), fft_(&fft), tuning_(declare_tuning(run, fft)) {}
+  Planner(Run& run, const FftProblem& fft, const FftTuning& tuning)
+      : run_(&run), fft_(&fft), tuning_(tuning) {}
 
   /// That of a plane's `columns` which saves a step.
   size_t best_column_radix(Transforms columns) const {
@@ -277,12 +283,13 @@ class Planner {
 }  // namespace
 
 FftPlan declare_steps(Run& run, const FftProblem& fft) {
-  Transforms rows = transforms_of(fft.real && fft.n % 2 == 0 ? fft.n / 2 : fft.n);
+  const FftTuning tuning = declare_tuning(run, fft);
+  Transforms rows = transforms_of(fft.real && fft.n % 2 == 0 ? fft.n / 2 : fft.n, tuning);
   rows.rows = fft.rows;
   rows.reals = fft.real ? fft.n : 0;
-  Transforms columns = transforms_of(fft.n);
+  Transforms columns = transforms_of(fft.n, tuning);
   columns.point_stride = fft.bins();
-  Planner planner(run, fft);
+  Planner planner(run, fft, tuning);
   if (fft.two_dimensions && fft.to_real()) planner.add(columns);
   const bool ends_with_columns = fft.two_dimensions && !fft.to_real();
   if (ends_with_columns) rows.column_radix = columns.column_radix = planner.best_column_radix(columns);
