@@ -12,18 +12,16 @@
 #define POINTS_READ (PADS ? CHIRP_N : N)
 #define POINTS_WRITTEN (TRUNCATES ? CHIRP_N : N)
 
-// exp(-pi i k k / CHIRP_N). These follow the stages' twiddle factors, and are followed by the filter: the
-// spectrum of their conjugates, over N.
-INLINE Complex chirp(const __global Complex* twiddles, size_t k) { return twiddles[N + k]; }
-
-// Multiplies the first FFT's outputs by the filter. The second FFT stands for an inverse, so it lies between
-// two conjugations.
-INLINE void apply_filter(Points v, const __global Complex* twiddles) {
+// `chirp` has exp(-pi i k k / CHIRP_N), and after those the filter: the spectrum of their conjugates, over N.
+//
+// This multiplies the first FFT's outputs by the filter. The second FFT stands for an inverse, so it lies
+// between two conjugations.
+INLINE void apply_filter(Points v, const __global Complex* chirp) {
   const uint stage = STAGES - 1;
   FOR(i, ITEM_BUTTERFLIES) {
     if (!has_butterfly(stage, i)) continue;
     const __global Complex* filter =
-        twiddles + N + CHIRP_N + first_output(sub_fft_of(stage, i), butterfly_of(stage, i));
+        chirp + CHIRP_N + first_output(sub_fft_of(stage, i), butterfly_of(stage, i));
     FOR(m, RADIX_0)
       if (m < radix_of(stage)) v[i][m] = conjugate(times(v[i][m], filter[m * OUTPUT_STRIDE]));
   }

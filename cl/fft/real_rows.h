@@ -19,9 +19,7 @@
 
 // exp(-2 pi i k / REALS), for a packed row. These follow the stages' twiddle factors, and any chirp and
 // filter.
-INLINE Complex packing_twiddle(const __global Complex* twiddles, size_t k) {
-  return twiddles[N + (CHIRP_N > 0 ? CHIRP_N + N : 0) + k];
-}
+INLINE Complex packing_twiddle(const __global Complex* twiddles, size_t k) { return twiddles[N + k]; }
 
 // Input k of the complex transform.
 INLINE Complex point_of_real_row(const __global Complex* from, size_t row, size_t k,

@@ -30,12 +30,14 @@
 // PITCH_0 to 3        words in a row of local memory after each stage; padded for few bank conflicts
 // LOCAL_WORDS         words of local memory
 // FIRST_TWIDDLE       where the transform's twiddle factors begin in `all_twiddles`
+// FIRST_CHIRP         where its chirp begins in `all_chirps`
 // VOLATILE_LOCAL      1 on CPU runtimes, to make local memory volatile. Without that, PoCL 7.1 gives wrong
 //                     values when a word is read, and overwritten after a barrier. GPUs would pay for it
 //
 // The host plans the fewest steps that fit in a work-group, and derives those macros from these parameters:
 //
-// POINTS              the largest radix, from 2 to 16. A prime factor up to 13 is still one radix, and in fp32
+// POINTS              the largest radix, from 2 to 16. A prime factor up to 13 is still one radix, and in
+// fp32
 //                     so is one below twice this
 // MOST_POINTS         the points that a work-item may hold, in whole butterflies; at most 32
 // GROUP               a work-group takes as many rows or columns as this many items can hold
@@ -75,7 +77,7 @@ INLINE Complex point_after_column_stage(const __global Complex* from, uint row, 
 }
 
 INLINE void load(Points v, const __global Complex* from, const __global Complex* twiddles,
-                 uint sub_fft_count) {
+                 const __global Complex* chirp, uint sub_fft_count) {
   const uint stage = DIT ? 0 : STAGES - 1;
   FOR(i, ITEM_BUTTERFLIES) {
     if (!has_butterfly(stage, i)) continue;
@@ -90,7 +92,7 @@ INLINE void load(Points v, const __global Complex* from, const __global Complex*
       v[i][m] = READS_REAL_ROWS  ? point_of_real_row(from, row_of(sub_fft), k, twiddles)
                 : HALF_PLANE > 0 ? point_after_column_stage(from, row_of(sub_fft), k)
                                  : point_of(from, row_of(sub_fft), k, column_of(sub_fft));
-      if (PADS) v[i][m] = times(v[i][m], INVERSE ? conjugate(chirp(twiddles, k)) : chirp(twiddles, k));
+      if (PADS) v[i][m] = times(v[i][m], INVERSE ? conjugate(chirp[k]) : chirp[k]);
     }
   }
   if (INVERSE)
@@ -207,7 +209,7 @@ INLINE void decimate_in_frequency(Points v, LOCAL Word* scratch, const __global 
   butterflies(v, 0, true, twiddles);
 }
 
-INLINE void store(__global Complex* to, Points v, const __global Complex* twiddles, uint sub_fft_count) {
+INLINE void store(__global Complex* to, Points v, const __global Complex* chirp, uint sub_fft_count) {
   const uint stage = DIF ? 0 : STAGES - 1;
   FOR(i, ITEM_BUTTERFLIES) {
     const uint sub_fft = sub_fft_of(stage, i), butterfly = butterfly_of(stage, i);
@@ -217,7 +219,7 @@ INLINE void store(__global Complex* to, Points v, const __global Complex* twiddl
       const size_t k = first + m * (DIF ? INPUT_STRIDE : OUTPUT_STRIDE);
       if (m >= radix_of(stage)) continue;
       if (TRUNCATES && k >= CHIRP_N) continue;
-      const Complex output = TRUNCATES ? times(conjugate(v[i][m]), chirp(twiddles, k)) : v[i][m];
+      const Complex output = TRUNCATES ? times(conjugate(v[i][m]), chirp[k]) : v[i][m];
       const Complex z = INVERSE ? conjugate(output) : output;
       if (WRITES_REAL_ROWS) {
         store_in_odd_row(to, row_of(sub_fft), k, z);
@@ -231,21 +233,24 @@ INLINE void store(__global Complex* to, Points v, const __global Complex* twiddl
 // In a transform's last step a group writes just the points that it read, so there `to` may be `from`.
 __kernel SUB_GROUP_SIZE GROUP_SIZE(GROUP, 1) void fft_step(__global Complex* to, const __global Complex* from,
                                                            const __global Complex* restrict all_twiddles,
+                                                           const __global Complex* restrict all_chirps,
                                                            uint sub_fft_count) {
   __local Word scratch[LOCAL_WORDS];
   const __global Complex* twiddles = all_twiddles + FIRST_TWIDDLE;
+  const __global Complex* chirp = all_chirps + FIRST_CHIRP;
   Points v;
-  load(v, from, twiddles, sub_fft_count);
+  load(v, from, twiddles, chirp, sub_fft_count);
   if (DIT) decimate_in_time(v, scratch, twiddles);
   if (DIT && DIF) {
-    apply_filter(v, twiddles);
-    // This adds 0. A compiler that knew so would keep the first FFT's factors for the second, and spill.
+    apply_filter(v, chirp);
+    // These add 0. A compiler that knew so would keep the first FFT's factors for the second, and spill.
     twiddles += sub_fft_count == 0;
+    chirp += sub_fft_count == 0;
   }
   if (DIF) decimate_in_frequency(v, scratch, twiddles);
   if (WRITES_REAL_ROWS && PACKED) {
     unpack_and_store(to, v, scratch, twiddles, sub_fft_count);
   } else {
-    store(to, v, twiddles, sub_fft_count);
+    store(to, v, chirp, sub_fft_count);
   }
 }

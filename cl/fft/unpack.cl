@@ -11,7 +11,8 @@
 
 __kernel GROUP_SIZE(GROUP, 1) void unpack(__global Complex* restrict to,
                                           const __global Complex* restrict from,
-                                          const __global Complex* restrict twiddles, uint item_count) {
+                                          const __global Complex* restrict twiddles,
+                                          const __global Complex* chirps, uint item_count) {
   const uint item = get_global_id(0);
   if (item >= item_count) return;
   const size_t row = item / (N / 2 + 1);

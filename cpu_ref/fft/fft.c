@@ -12,7 +12,7 @@
 #include "../extent.h"
 #include "../vectorized.h"
 
-enum { lanes = 4, largest_radix = 13 };
+enum { lanes = 4, largest_radix = 13, shortest_shared = 1 << 16 };
 typedef struct {
   double re[lanes];
   double im[lanes];
@@ -48,13 +48,26 @@ typedef struct {
   Complex* roots;   // `padded` of them, once round the unit circle.
   Complex* chirp;   // Null unless n is padded.
   Complex* filter;  // The spectrum of the chirp's conjugate, divided by `padded`.
+  size_t threads;   // That share each transform, if there are too few transforms to share.
 } Tables;
 
-// One Stockham stage. `stride` is the product of the earlier stages' radices.
-REF_VECTORIZED static void radix2_stage(Points* to, const Points* from, size_t stride, const Tables* tables) {
+// The indices from `begin` to before `end`.
+typedef struct {
+  size_t begin, end;
+} Range;
+
+// The part of `range` among the `count` indices from `first` on, relative to `first`.
+static inline Range within(Range range, size_t first, size_t count) {
+  return (Range){range.begin - smaller(first, range.begin), smaller(range.end - first, count)};
+}
+
+// Some butterflies of a Stockham stage. `stride` is the product of the earlier stages' radices.
+REF_VECTORIZED static void radix2_stage(Points* to, const Points* from, size_t stride, Range range,
+                                        const Tables* tables) {
   const size_t half = tables->padded / 2;
-  for (size_t first = 0; first < half; first += stride) {
-    for (size_t k = 0; k < stride; ++k) {
+  for (size_t first = range.begin / stride * stride; first < range.end; first += stride) {
+    const Range own = within(range, first, stride);
+    for (size_t k = own.begin; k < own.end; ++k) {
       const double* twiddle = tables->roots[k * (half / stride)];
       const Points a = from[first + k];
       const Points b = from[first + k + half];
@@ -80,15 +93,16 @@ static inline void add_product(Points* sum, const Points* points, const double* 
 }
 
 // The same for any radix, with butterflies that follow the transform's definition.
-REF_VECTORIZED static void any_stage(Points* to, const Points* from, size_t stride, size_t radix,
+REF_VECTORIZED static void any_stage(Points* to, const Points* from, size_t stride, size_t radix, Range range,
                                      const Tables* tables) {
   const size_t butterflies = tables->padded / radix;
   const double* matrix[largest_radix][largest_radix];
   for (size_t out = 0; out < radix; ++out) {
     for (size_t in = 0; in < radix; ++in) matrix[out][in] = tables->roots[out * in % radix * butterflies];
   }
-  for (size_t first = 0; first < butterflies; first += stride) {
-    for (size_t k = 0; k < stride; ++k) {
+  for (size_t first = range.begin / stride * stride; first < range.end; first += stride) {
+    const Range own = within(range, first, stride);
+    for (size_t k = own.begin; k < own.end; ++k) {
       Points twiddled[largest_radix];
       for (size_t in = 0; in < radix; ++in) {
         twiddled[in] = (Points){0};
@@ -104,14 +118,28 @@ REF_VECTORIZED static void any_stage(Points* to, const Points* from, size_t stri
   }
 }
 
+static void share_of_stage(Points* to, const Points* from, size_t stride, size_t radix, size_t thread,
+                           const Tables* tables) {
+  const size_t butterflies = tables->padded / radix;
+  const Range range = {butterflies * thread / tables->threads, butterflies * (thread + 1) / tables->threads};
+  if (radix == 2) {
+    radix2_stage(to, from, stride, range, tables);
+  } else {
+    any_stage(to, from, stride, radix, range, tables);
+  }
+}
+
 // The stages go back and forth between the two arrays. Returns the one that holds the result.
 static Points* all_stages(Points* from, Points* to, const Tables* tables) {
   for (size_t stride = 1; stride < tables->padded;) {
     const size_t radix = radix_of(tables->padded / stride);
-    if (radix == 2) {
-      radix2_stage(to, from, stride, tables);
+    // Even a parallel region of one thread would count in a short transform.
+    if (tables->threads == 1) {
+      share_of_stage(to, from, stride, radix, 0, tables);
     } else {
-      any_stage(to, from, stride, radix, tables);
+#pragma omp parallel for schedule(static) num_threads(tables->threads)
+      for (size_t thread = 0; thread < tables->threads; ++thread)
+        share_of_stage(to, from, stride, radix, thread, tables);
     }
     stride *= radix;
     Points* const spare = from;
@@ -149,12 +177,13 @@ static Points* forward(Points* points, const Tables* tables) {
 }
 
 // All of the tables' memory begins at `roots`, which is null if there was none.
-static Tables make_tables(size_t n) {
+static Tables make_tables(size_t n, size_t threads) {
   const bool direct = is_smooth(n);
-  Tables tables = {.n = n, .padded = direct ? n : 1};
+  Tables tables = {.n = n, .padded = direct ? n : 1, .threads = threads};
   while (!direct && tables.padded < 2 * n - 1) tables.padded *= 2;
   tables.roots = malloc((tables.padded + (direct ? 0 : n + tables.padded)) * sizeof(Complex));
   if (tables.roots == NULL) return tables;
+#pragma omp parallel for schedule(static) num_threads(threads)
   for (size_t k = 0; k < tables.padded; ++k) ref_unit_root(tables.roots[k], k, tables.padded);
   if (direct) return tables;
 
@@ -165,6 +194,7 @@ static Tables make_tables(size_t n) {
   }
   tables.chirp = tables.roots + tables.padded;
   tables.filter = tables.chirp + n;
+#pragma omp parallel for schedule(static) num_threads(threads)
   for (size_t k = 0; k < n; ++k) {
     ref_unit_root(tables.chirp[k], k * k, 2 * n);
     points[k].re[0] = tables.chirp[k][0] / (double)tables.padded;
@@ -234,7 +264,7 @@ struct RefFftPlan {
 
 static void transform_lines(Lines to, Lines from, size_t count, const RefFftPlan* plan) {
   const double sign = plan->fft.inverse ? -1 : 1;
-#pragma omp parallel for schedule(static) num_threads(plan->threads)
+#pragma omp parallel for schedule(static) num_threads(plan->threads) if (plan->threads > 1)
   for (size_t first = 0; first < count; first += lanes) {
     Points* points = plan->points + 2 * plan->tables.padded * omp_get_thread_num();
     const size_t last = smaller(first + lanes, count) - 1;
@@ -250,8 +280,11 @@ static Lines columns_of(Lines rows, size_t n) {
 RefFftPlan* ref_fft_plan(RefFft fft, int threads) {
   RefFftPlan* plan = malloc(sizeof *plan);
   if (plan == NULL) return NULL;
-  *plan = (RefFftPlan){
-      .fft = fft, .tables = make_tables(fft.n), .threads = smaller(threads, (fft.rows + lanes - 1) / lanes)};
+  const size_t transforms = (fft.rows + lanes - 1) / lanes;
+  const bool shares_each = fft.n >= shortest_shared && 2 * transforms <= (size_t)threads;
+  *plan = (RefFftPlan){.fft = fft,
+                       .tables = make_tables(fft.n, shares_each ? threads : 1),
+                       .threads = shares_each ? 1 : smaller(threads, transforms)};
   if (plan->tables.roots != NULL) {
     // One more leaves room to align them; not every C library has aligned_alloc.
     plan->memory = malloc((plan->threads * 2 * plan->tables.padded + 1) * sizeof(Points));

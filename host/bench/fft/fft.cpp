@@ -37,9 +37,11 @@ void make_real_spectrum(T* to, FftProblem fft, Random random) {
 
 /// In double precision, whatever the table's type.
 std::vector<double> chirp_and_filter(const FftChirp& chirp) {
-  const auto [first, n, padded] = chirp;
+  const size_t n = chirp.n;
+  const size_t padded = chirp.padded;
   std::vector<double> table(2 * (n + padded));
   std::vector<double> wrapped(2 * padded);
+#pragma omp parallel for schedule(static) if (n > 16384)
   for (size_t k = 0; k < n; ++k) {
     ref_unit_root(&table[2 * k], k * k, 2 * n);
     for (const size_t at : {k, (padded - k) % padded}) {
@@ -55,11 +57,10 @@ template <class T>
 Buffer<T> declare_twiddles(Run& run, const FftPlan& plan) {
   std::string key = fmt::format("roots of unity in {} bytes", sizeof(T));
   for (const FftTwiddles& some : plan.twiddles) key += fmt::format(" {}/{}", some.m, some.n);
-  for (const FftChirp& chirp : plan.chirps) key += fmt::format(" chirp {}", chirp.n);
-  const auto make = [twiddles = plan.twiddles, chirps = plan.chirps, size = plan.table_size](T* table) {
+  const auto make = [twiddles = plan.twiddles, size = plan.table_size](T* table) {
     std::fill_n(table, 2 * size, T{});
-    for (const FftChirp& chirp : chirps) std::ranges::copy(chirp_and_filter(chirp), table + 2 * chirp.first);
     for (const FftTwiddles& some : twiddles) {
+#pragma omp parallel for schedule(static) if (some.count > 16384)
       for (size_t k = 0; k < some.count; ++k) {
         std::array<double, 2> precise{};
         ref_unit_root(precise.data(), some.m * k, some.n);
@@ -68,6 +69,18 @@ Buffer<T> declare_twiddles(Run& run, const FftPlan& plan) {
     }
   };
   return run.input<T>("roots", {plan.table_size, 2}, Place::device, key, make);
+}
+
+/// These take an FFT on the host, and are the same for every tiling, so they are an input of their own.
+template <class T>
+Buffer<T> declare_chirps(Run& run, const FftPlan& plan) {
+  std::string key = fmt::format("chirps in {} bytes", sizeof(T));
+  for (const FftChirp& chirp : plan.chirps) key += fmt::format(" {}", chirp.n);
+  return run.input<T>("chirps", {plan.chirps_size(), 2}, Place::device, key,
+                      [chirps = plan.chirps](T* table) {
+                        for (const FftChirp& chirp : chirps)
+                          std::ranges::copy(chirp_and_filter(chirp), table + 2 * chirp.first);
+                      });
 }
 
 /// The array that each step writes. The data goes back and forth between the output and a scratch array, or
@@ -92,12 +105,14 @@ template <class T>
 Launch portable_launch(Run& run, const FftProblem& fft, Buffer<T> to, Buffer<T> from) {
   const FftPlan plan = declare_steps(run, fft);
   const auto twiddles = declare_twiddles<T>(run, plan);
-  return [from, twiddles, steps = plan.steps, targets = declare_targets(run, plan.steps, to)](Queue& q) {
-    for (size_t i = 0; i < steps.size(); ++i) {
-      q.launch(*steps[i].kernel, steps[i].grid, targets[i], i == 0 ? from : targets[i - 1], twiddles,
-               steps[i].sub_ffts);
-    }
-  };
+  const auto chirps = plan.chirps.empty() ? twiddles : declare_chirps<T>(run, plan);
+  return
+      [from, twiddles, chirps, steps = plan.steps, targets = declare_targets(run, plan.steps, to)](Queue& q) {
+        for (size_t i = 0; i < steps.size(); ++i) {
+          q.launch(*steps[i].kernel, steps[i].grid, targets[i], i == 0 ? from : targets[i - 1], twiddles,
+                   chirps, steps[i].sub_ffts);
+        }
+      };
 }
 
 template <class T>

@@ -126,10 +126,7 @@ class Planner {
       }
     }
     plan.table_size += transforms.n;
-    if (transforms.chirp_n > 0) {
-      plan.chirps.push_back({plan.table_size, transforms.chirp_n, transforms.n});
-      plan.table_size += transforms.chirp_n + transforms.n;
-    }
+    if (transforms.chirp_n > 0) plan.chirps.push_back({plan.chirps_size(), transforms.chirp_n, transforms.n});
     if (!transforms.is_packed()) return;
     if (unpacks_apart(transforms)) add_unpacking(transforms);
     plan.twiddles.push_back(
@@ -250,6 +247,7 @@ class Planner {
         {"PAIRED", paired},
         {"LOCAL_WORDS", shape.local_words},
         {"FIRST_TWIDDLE", plan.table_size},
+        {"FIRST_CHIRP", plan.chirps_size()},
         {"VOLATILE_LOCAL", run_->device().is_cpu()}};
     for (size_t stage = 0; stage < FftStepShape::most_stages; ++stage) {
       numbers[fmt::format("RADIX_{}", stage)] = stage < shape.radices.size() ? shape.radices[stage] : 1;

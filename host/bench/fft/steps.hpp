@@ -7,7 +7,7 @@
 
 namespace clgauge {
 
-/// One kernel of the portable FFT. It takes `to`, `from`, the twiddle factors, and `sub_ffts`.
+/// One kernel of the portable FFT. It takes `to`, `from`, the twiddle factors, the chirps, and `sub_ffts`.
 struct FftStep {
   const Kernel* kernel;
   Grid grid;
@@ -25,7 +25,7 @@ struct FftTwiddles {
   size_t n;
 };
 
-/// Part of that table for Bluestein's algorithm: the `n` points of the chirp, and then the `padded` of the
+/// Part of the table for Bluestein's algorithm: the `n` points of the chirp, and then the `padded` of the
 /// filter.
 struct FftChirp {
   size_t first;
@@ -38,6 +38,10 @@ struct FftPlan {
   std::vector<FftTwiddles> twiddles;
   std::vector<FftChirp> chirps;
   size_t table_size = 0;  ///< In complex numbers.
+
+  size_t chirps_size() const {
+    return chirps.empty() ? 0 : chirps.back().first + chirps.back().n + chirps.back().padded;
+  }
 };
 
 /// Declares the kernel parameters, and the kernels that do a transform.
