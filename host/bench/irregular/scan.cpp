@@ -28,12 +28,15 @@ Launch single_pass(Run& run, const Buffer<uint32_t>& sums, const Buffer<uint32_t
   const bool cpu = run.device().is_cpu();
   const size_t group = run.group_size();
   const size_t tiles = divide_up(n, declare_tile(run, n, group));
-  const size_t window = run.parameter("WINDOW", cpu ? 1 : std::min<size_t>(group, 128));
+  // Tiles that all start together find few prefixes, and look back far. Later ones would only crowd the
+  // cache.
+  const size_t reach = tiles <= run.device().compute_units ? 128 : 32;
+  const size_t window = run.parameter("WINDOW", cpu ? 1 : std::min(group, reach));
   Run::require(window <= group, "WINDOW must be at most GROUP");
   if (cpu) {
     run.alternatives({"UNROLL"}, {{16}});
   } else {
-    run.alternatives({"GROUP", "UNROLL", "WINDOW"}, {{256, 13, 128}, {512, 9, 64}});
+    run.alternatives({"GROUP", "UNROLL", "WINDOW"}, {{256, 13, 32}, {512, 9, 128}});
   }
   const auto state = declare_look_back(run, tiles, 2);
   return [=, &kernel = run.kernel("irregular/scan.cl", "scan")](Queue& q) {
@@ -60,7 +63,6 @@ const Registration registration{{.id = "irregular.scan",
                                  .unit = units::gigabytes,
                                  .axes = {Axis::count("n", 1 << 27, {1, 1LL << 31})},
                                  .variants = {Variant::library("cub", "cuda")},
-                                 .usual_share = 0.6,
                                  .smoke = {"n=9001"},
                                  .quick = {"n=8388608"},
                                  .full = {"n=8192..33554432*4"},

@@ -59,8 +59,9 @@ Tiling declare_tiling(Run& run, size_t n) {
   } else if (has_large_register_file(device)) {
     run.alternatives({"ITEMS"}, {{has_values(run) ? size_t{19} : size_t{23}}});
   }
-  const size_t items_in_wave = 2 * device.compute_units * tiling.group;
-  tiling.items = run.parameter("ITEMS", items_in_whole_waves(n, items_in_wave, 7, tiling.items));
+  // Each tile looks back for all 256 digits, so a small input gets only one for each compute unit.
+  const size_t items_in_wave = device.compute_units * tiling.group;
+  tiling.items = run.parameter("ITEMS", items_in_whole_waves(n, items_in_wave, 11, tiling.items));
 
   require_at_most("ITEMS", tiling.items, 64);
   require_at_most("GROUP x ITEMS", tiling.tile(), 65535);
@@ -97,7 +98,7 @@ void measure_passes(Run& run, const Pairs& sorted, const Pairs& unsorted) {
   const Tiling tiling = declare_tiling(run, n);
   const size_t tiles = divide_up(n, tiling.tile());
   require_at_most("256 x n / (GROUP x ITEMS)", digits * tiles, size_t{1} << 31);
-  const size_t window = device.is_cpu() ? 1 : has_large_register_file(device) ? 16 : 4;
+  const size_t window = device.is_cpu() ? 1 : 4;
   require_at_most("WINDOW", run.parameter("WINDOW", window), 32);
   const auto spare_keys = run.scratch<uint32_t>("spare_keys", n);
   const Pairs spare{spare_keys, has_values(run) ? run.scratch<uint32_t>("spare_values", n) : spare_keys};
