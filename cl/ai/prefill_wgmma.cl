@@ -129,10 +129,8 @@ __kernel GROUP_SIZE_ANY_OCCUPANCY(CONSUMERS + 128, 1) void prefill(
   const Pipeline q_pipeline = {first_tile_address(memory), shared_address(barriers), Q_STAGES, TILE_BYTES};
   const Pipeline kv_pipeline = {q_pipeline.data + Q_STAGES * TILE_BYTES, q_pipeline.barriers + 16 * Q_STAGES,
                                 KV_STAGES, TILE_BYTES};
-  if (get_local_id(0) == 0) {
-    init_pipeline(q_pipeline, CONSUMERS / 32);
-    init_pipeline(kv_pipeline, CONSUMERS / 32);
-  }
+  init_pipeline(q_pipeline, CONSUMERS / 32);
+  init_pipeline(kv_pipeline, CONSUMERS / 32);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint most_tiles = (tokens + TILE - 1) / TILE;

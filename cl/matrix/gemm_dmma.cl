@@ -1,6 +1,7 @@
 // The consumers of gemm_tma.h in fp64, for which Hopper has only mma.sync (DMMA). Each warpgroup takes 64
 // rows of a tile that is 128 wide, and each of its warps a warp tile of 32 x 64.
 
+#define WARP_STAGING 1
 #include "matrix/gemm_tma.h"
 #include "matrix/mma_sync.h"
 
@@ -34,7 +35,8 @@ INLINE void mma_k_tile(ACC* acc, uint rows_of_a, uint rows_of_b, uint lane) {
   }
 }
 
-INLINE void run_consumer(__global ACC* c, GemmShape shape, Pipeline pipeline, uint warpgroup) {
+INLINE void run_consumer(__global ACC* c, GemmShape shape, Pipeline pipeline, uint warpgroup,
+                         LOCAL ACC* staging) {
   const uint lane = get_local_id(0) % 32;
   const uint warp = (uint)get_local_id(0) / 32 % 4;
   const uint first_row = 64 * warpgroup + warp / 2 * 16 * MMAS_M;

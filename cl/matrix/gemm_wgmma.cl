@@ -1,5 +1,10 @@
 // The consumers of gemm_tma.h with wgmma. TILE_N is one of the widths that wgmma.h has.
+//
+// N_ALIGNMENT  the largest of 1, 2 and 4 that divides n
 
+#define STAGED_COLUMNS (TILE_N < 64 ? TILE_N : 64)
+#define STAGED_PITCH (STAGED_COLUMNS + 8)
+#define WARP_STAGING (8 * STAGED_PITCH)
 #include "matrix/gemm_tma.h"
 #include "matrix/wgmma.h"
 
@@ -26,43 +31,44 @@ INLINE void main_loop(ACC* acc, Pipeline pipeline, uint first_iteration, uint k_
   consumer_release(pipeline, first_iteration + k_tiles - 1);
 }
 
-// Neighbouring lanes have neighbouring pairs of accumulators, at `left` and again 8 columns on, at `right`.
-// They swap one pair each, so that the even lane has four of the left and the odd one four of the right.
-INLINE VECTOR(ACC, 4) shuffle_to_vector(const ACC* left, const ACC* right, bool is_odd) {
-  ACC pair[2];
-  FOR(i, 2) {
-    pair[i] = is_odd ? left[i] : right[i];
-    asm volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : IN_OUT(pair[i]));
-  }
-  VECTOR(ACC, 4) four;
-  four.x = is_odd ? pair[0] : left[0];
-  four.y = is_odd ? pair[1] : left[1];
-  four.z = is_odd ? right[0] : pair[0];
-  four.w = is_odd ? right[1] : pair[1];
-  return four;
-}
+typedef VECTOR(ACC, N_ALIGNMENT) Stored;
 
-// The matrix units are idle meanwhile, so whole tiles take the widest stores.
-INLINE void epilogue(__global ACC* c, const ACC* acc, WorkTile work, uint m, uint n) {
-  const uint first_row = work.row + (uint)get_local_id(0) / 128 * 64;
-  __global ACC* first = c + (size_t)(first_row + acc_row(0)) * n + work.column + acc_column(0);
-  if (n % 4 == 0 && work.row + TILE_M <= m && work.column + TILE_N <= n) {
-    const bool is_odd = get_local_id(0) % 2 == 1;
-    if (is_odd) first += 8 - 2;
-    FOR(i, ITEM_ACCS / 4) {
-      const ACC* left = acc + i / 2 * 8 + i % 2 * 2;
-      *(__global VECTOR(ACC, 4)*)(first + i % 2 * 8 * n + i / 2 * 16) =
-          shuffle_to_vector(left, left + 4, is_odd);
-    }
-  } else {
-    FOR(i, ITEM_ACCS) {
-      if (first_row + acc_row(i) < m && work.column + acc_column(i) < n)
-        (first + acc_own_row(i) * 8 * n)[i / 4 * 8 + i % 2] = acc[i];
-    }
+INLINE void sync_warp(void) { asm volatile("bar.warp.sync -1;" : : : "memory"); }
+
+// Copies the staged rows to `to`, where C has `rows` and `columns` left.
+INLINE void store_staged(__global ACC* to, const LOCAL ACC* staged, int rows, int columns, uint n) {
+  const uint first = get_local_id(0) % 32 * N_ALIGNMENT;
+  FOR(i, 8 * STAGED_COLUMNS / N_ALIGNMENT / 32) {
+    const int row = i * 32 * N_ALIGNMENT / STAGED_COLUMNS + first / STAGED_COLUMNS;
+    const int column = i * 32 * N_ALIGNMENT % STAGED_COLUMNS + first % STAGED_COLUMNS;
+    const Stored values = *(const LOCAL Stored*)(staged + row * STAGED_PITCH + column);
+    if (row < rows && column < columns) *(__global Stored*)(to + row * n + column) = values;
   }
 }
 
-INLINE void run_consumer(__global ACC* c, GemmShape shape, Pipeline pipeline, uint warpgroup) {
+// A warp has 16 rows, of which each lane has pairs of columns. It passes 8 at a time through local memory, so
+// that every store goes to consecutive words. Where rows are not aligned, stores from the registers would
+// take longer than many main loops.
+INLINE void epilogue(__global ACC* c, const ACC* acc, WorkTile work, GemmShape shape, LOCAL ACC* staged) {
+  const uint lane = get_local_id(0) % 32;
+  FOR(own_row, OWN_ROWS) {
+    FOR(part, TILE_N / STAGED_COLUMNS) {
+      sync_warp();
+      FOR(j, STAGED_COLUMNS / 8) {
+        LANES_OF(ACC, 2) pair;
+        FOR(i, 2) pair.lane[i] = acc[acc_index(own_row, part * STAGED_COLUMNS / 4 + 2 * j + i)];
+        *(LOCAL VECTOR(ACC, 2)*)(staged + lane / 4 * STAGED_PITCH + 8 * j + lane % 4 * 2) = pair.all;
+      }
+      sync_warp();
+      const uint row = work.row + (uint)get_local_id(0) / 32 * 16 + 8 * own_row;
+      const uint column = work.column + part * STAGED_COLUMNS;
+      store_staged(c + (size_t)row * shape.n + column, staged, shape.m - row, shape.n - column, shape.n);
+    }
+  }
+}
+
+INLINE void run_consumer(__global ACC* c, GemmShape shape, Pipeline pipeline, uint warpgroup,
+                         LOCAL ACC* staging) {
   ACC acc[ITEM_ACCS];
   FOR(i, ITEM_ACCS) acc[i] = 0;
   uint iteration = 0;
@@ -71,6 +77,6 @@ INLINE void run_consumer(__global ACC* c, GemmShape shape, Pipeline pipeline, ui
     main_loop(acc, pipeline, iteration, k_tiles, 64 * warpgroup);
     iteration += k_tiles;
     const WorkTile work = work_tile(number, shape);
-    epilogue(results_of(c, work, shape), acc, work, shape.m, shape.n);
+    epilogue(results_of(c, work, shape), acc, work, shape, staging);
   }
 }

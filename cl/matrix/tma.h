@@ -56,9 +56,10 @@ INLINE uint full_barrier(Pipeline pipeline, uint iteration) {
 }
 INLINE uint empty_barrier(Pipeline pipeline, uint iteration) { return full_barrier(pipeline, iteration) + 8; }
 
-// One work-item calls it, before a barrier of the work-group.
+// Every item calls it, before a barrier of the work-group.
 INLINE void init_pipeline(Pipeline pipeline, uint consumer_warps) {
-  for (uint stage = 0; stage < pipeline.stages; ++stage) {
+  const uint stage = get_local_id(0);
+  if (stage < pipeline.stages) {
     asm volatile(SM_90A("mbarrier.init.shared::cta.b64 [%0], 1; mbarrier.init.shared::cta.b64 [%1], %2; "
                         "fence.proxy.async;")
                  :
@@ -76,9 +77,13 @@ INLINE void mbarrier_wait(uint address, uint phase) {
                : "memory");
 }
 
-// The producer waits until a stage is empty, and then fills all of it with `tma_load`.
-INLINE void producer_acquire(Pipeline pipeline, uint iteration) {
+INLINE void wait_until_empty(Pipeline pipeline, uint iteration) {
   mbarrier_wait(empty_barrier(pipeline, iteration), iteration / pipeline.stages + 1);
+}
+
+// The producer waits until a stage is empty, and announces the bytes of all its `tma_load`s.
+INLINE void producer_acquire(Pipeline pipeline, uint iteration) {
+  wait_until_empty(pipeline, iteration);
   asm volatile(SM_90A("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;")
                :
                : "r"(full_barrier(pipeline, iteration)), "r"(pipeline.stage_bytes)

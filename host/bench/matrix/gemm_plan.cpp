@@ -15,7 +15,7 @@ constexpr size_t wide_row_bytes = 2 * narrow_row_bytes;
 constexpr std::array<size_t, 5> wgmma_widths{256, 192, 128, 64, 32};
 /// Of Hopper's local memory, the stages of cl/matrix/gemm_tma.h take so much by default, and at most.
 constexpr size_t usual_tma_bytes = 192 << 10;
-constexpr size_t most_tma_bytes = 224 << 10;
+constexpr size_t most_tma_bytes = 206 << 10;
 constexpr size_t most_stages = 16;
 constexpr size_t most_partials = 128;
 constexpr size_t most_partial_bytes = 256 << 20;
@@ -135,7 +135,7 @@ struct Planner {
   /// L2 cache's bandwidth overlap, but never perfectly.
   double k_tile_cycles(const MatrixTiling& tiling, size_t row_bytes) const {
     constexpr double local_bytes_per_cycle = 128;
-    constexpr double l2_bytes_per_cycle = 48;
+    constexpr double l2_bytes_per_cycle = 56;
     const double local = real(row_bytes);
     const double global = local / real(widening);
     // The loads of fragments take issue slots from the arithmetic, unless wgmma does them itself.
@@ -149,9 +149,10 @@ struct Planner {
 
   /// The cycles of the busiest compute unit, and of the split-K reduction.
   double cycles(const MatrixTiling& tiling, Stages stages, size_t split) const {
-    constexpr double latency = 800;
-    constexpr double second_launch = 4000;
-    constexpr double memory_bytes_per_cycle = 24;  // For each compute unit; some come from the cache.
+    constexpr double latency = 1100;
+    constexpr double second_launch = 4500;
+    constexpr double memory_bytes_per_cycle = 13;  // For each compute unit.
+    constexpr double stored_bytes_per_cycle = 17;
     const size_t tiles = divide_up(shape.m, tiling.tile_m) * divide_up(shape.n, tiling.tile_n);
     const size_t queue = divide_up(tiles * split, device->compute_units);
     const size_t resident = std::clamp<size_t>(
@@ -160,7 +161,7 @@ struct Planner {
 
     const double k_tile =
         std::max(k_tile_cycles(tiling, stages.row_bytes), latency / real(resident * (stages.count - 1)));
-    const double epilogue = real(output_bytes()) / real(tiles) / memory_bytes_per_cycle;
+    const double epilogue = real(output_bytes()) / real(tiles) / stored_bytes_per_cycle;
     const double work = real(queue) * (real(divide_up(k_tiles(stages.row_bytes), split)) * k_tile + epilogue +
                                        latency / real(resident));
     const double bandwidth = memory_bytes_per_cycle * real(device->compute_units);
@@ -211,6 +212,12 @@ void list_alternatives(Run& run, const Planner& planner, const std::vector<Matri
   for (const size_t row_bytes : planner.row_sizes()) {
     if (planner.copies_async || planner.can_stage(best, row_bytes))
       run.alternatives({"TILE_K"}, {{row_bytes / planner.element_bytes()}});
+  }
+  // The registers of a second set of fragments may be better spent on a deeper k-tile.
+  if (!planner.copies_async && !instruction.is_plain() && instruction.doubles_fragments &&
+      best.tile_n > 128) {
+    run.alternatives({"TILE_M", "TILE_N", "PART_M", "PART_N", "TILE_K"},
+                     {{128, 128, 64, 64, wide_row_bytes / planner.element_bytes()}});
   }
 }
 
@@ -272,6 +279,7 @@ GemmPlan declare_gemm_plan(Run& run, Instruction& instruction, const OperandType
 
   const size_t local_bytes = stages.count * planner.stage_bytes(tiling, stages.row_bytes);
   Defines& defines = instruction.defines;
+  if (!instruction.is_plain()) defines["N_ALIGNMENT"] = std::to_string(std::gcd<size_t>(shape.n, 4));
   if (instruction.by_warpgroup()) {
     require_at_most("the bytes of STAGES k-tiles", local_bytes, most_tma_bytes);
     defines["ROWS_OF_A"] = std::to_string(planner.rows_of_a(tiling));
@@ -280,8 +288,8 @@ GemmPlan declare_gemm_plan(Run& run, Instruction& instruction, const OperandType
   take_local_memory(run, instruction, local_bytes);
   defines["K_VECTORS"] = std::to_string(stages.row_bytes / 16);
   defines["STAGES"] = std::to_string(stages.count);
-  if (instruction.doubles_fragments) defines.emplace("DOUBLE_FRAGMENTS", "1");
-  if (!instruction.is_plain()) defines["N_ALIGNMENT"] = std::to_string(std::gcd<size_t>(shape.n, 4));
+  if (instruction.doubles_fragments && (planner.copies_async || planner.can_stage(tiling, stages.row_bytes)))
+    defines.emplace("DOUBLE_FRAGMENTS", "1");
   if (takes_outer_products) defines["WIDENING"] = std::to_string(planner.widening);
   return {tiling, split};
 }
