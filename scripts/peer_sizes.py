@@ -151,7 +151,7 @@ FAMILIES = [
 
 def suite_of(cases: list[Json]) -> Json:
     """One round is enough for cases that the device limits, and so each reference is computed once."""
-    return {"format": "clgauge-suite", "version": 1, "rounds": 1, "sample_seconds": 0.1, "cases": cases}
+    return {"format": "clgauge-suite", "version": 1, "rounds": 1, "sample_seconds": 0.03, "cases": cases}
 
 
 def suites(families: list[Family], seed: int, judged: str, cuda: str) -> Iterator[tuple[str, Json]]:

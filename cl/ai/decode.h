@@ -27,11 +27,12 @@
 typedef struct {
   float4 dots[DOTS_SIZE > GIVEN* GROUP ? DOTS_SIZE : GIVEN* GROUP];
   float4 scores[TILE];
+  float4 partial[PARTIAL_SIZE];
 } AttendSpace;
 
-// Merges the teams' results into one partial. A team that has seen no token is rescaled by 0.
-INLINE void store_partial(__global float4* partial, const float4* acc, float4 row_sum, float4 row_max,
-                          LOCAL float4* scratch) {
+// Merges the teams' results into the group's partial. A team that has seen no token is rescaled by 0.
+INLINE void merge_teams(LOCAL float4* partial, const float4* acc, float4 row_sum, float4 row_max,
+                        LOCAL float4* scratch) {
   const uint item = get_local_id(0);
   if (item % HEAD_VECTORS == 0) scratch[item / HEAD_VECTORS] = row_max;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -52,12 +53,13 @@ INLINE void store_partial(__global float4* partial, const float4* acc, float4 ro
       if (i == 4 && round == 0) partial[ROW_SUM_AT] = sum;
     }
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// The work-group is the split get_group_id(0) of the head get_group_id(1), whose keys and values are `k` and
-// `v`. It attends to the tokens from `begin` to `end`. `query` has the item's eight dimensions.
-INLINE void attend_to_split(__global float4* partials, const float4* query, const __global uint4* k,
-                            const __global uint4* v, uint begin, uint end, LOCAL AttendSpace* space) {
+// Attends to a head's keys and values from the token `begin` to `end`, and leaves the partial in `space`.
+// `query` has the item's eight dimensions.
+INLINE void attend_to_split(const float4* query, const __global uint4* k, const __global uint4* v, uint begin,
+                            uint end, LOCAL AttendSpace* space) {
   const uint item = get_local_id(0);
   const uint team = item / HEAD_VECTORS;
   const uint vector = item % HEAD_VECTORS;
@@ -98,8 +100,13 @@ INLINE void attend_to_split(__global float4* partials, const float4* query, cons
       FOR(d, 8) acc[d] += probability * half_at(values[u], d);
     }
   }
-  store_partial(partials + (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * PARTIAL_SIZE, acc,
-                row_sum, row_max, space->dots);
+  merge_teams(space->partial, acc, row_sum, row_max, space->dots);
+}
+
+// The work-group is the split get_group_id(0) of the head get_group_id(1).
+INLINE void store_partial(__global float4* partials, const LOCAL AttendSpace* space) {
+  partials += (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * PARTIAL_SIZE;
+  for (uint i = get_local_id(0); i < PARTIAL_SIZE; i += GROUP) partials[i] = space->partial[i];
 }
 
 // The partial result for one dimension.

@@ -2,7 +2,8 @@
 // is in model_attention.cl. Each kernel is a GEMV of gemv.h, fused with the steps around it.
 //
 // RMSNorm has no launch of its own. A kernel that changes the residual stream also stores it times the next
-// norm's gains, as `gained`. The GEMV that follows takes that, and scales its results by the stream's RMS.
+// norm's gains, as `gained`, and each of its work-groups stores its sum of `squares`. The GEMV that follows
+// takes `gained`, and scales its results by the stream's RMS.
 //
 // The parameters are those of gemv.h. ROWS is even, and at most GROUP.
 
@@ -17,9 +18,9 @@
 // It needs the above.
 #include "ai/gemv.h"
 
-INLINE void load_activations(float* to, const __global Activations* x, uint vector, uint part, uint vectors) {
+INLINE void load_activations(float* to, const __global Activations* x, uint vector, uint part) {
   FOR(i, 2) {
-    const float4 four = x[(2 * part + i) * vectors + vector];
+    const float4 four = x[(2 * part + i) * VECTORS + vector];
     to[4 * i] = four.x;
     to[4 * i + 1] = four.y;
     to[4 * i + 2] = four.z;
@@ -27,34 +28,52 @@ INLINE void load_activations(float* to, const __global Activations* x, uint vect
   }
 }
 
-INLINE void store_residual(__global float* residual, __global float* gained, uint column, uint hidden,
-                           float value, float gain) {
-  residual[column] = value;
-  gained[activation_index(column, hidden)] = value * gain;
+#define COLUMNS (VECTORS * VECTOR_WEIGHTS)
+// The sums of squares, in a kernel whose columns are the residual stream.
+#define SQUARES ((COLUMNS + ROWS - 1) / ROWS)
+
+// A group makes ROWS elements of the residual stream. Every item loads the inputs of one, without a branch.
+INLINE uint residual_index(uint hidden) {
+  return min((uint)(get_group_id(0) * ROWS + get_local_id(0) % ROWS), hidden - 1);
+}
+
+// Every item calls this, with the value for its `residual_index`. `own_squares` has ROWS elements.
+INLINE void store_residual(__global float* residual, __global float* gained, __global float* squares,
+                           uint hidden, float value, float gain, LOCAL float* own_squares) {
+  const uint item = get_local_id(0);
+  const uint index = get_group_id(0) * ROWS + item;
+  if (item < ROWS) own_squares[item] = index < hidden ? value * value : 0;
+  // The other items have read the stream by now.
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (item < ROWS && index < hidden) {
+    residual[index] = value;
+    gained[activation_index(index, hidden)] = value * gain;
+  }
+  if (item == 0) {
+    float sum = 0;
+    FOR(r, ROWS) sum += own_squares[r];
+    squares[get_group_id(0)] = sum;
+  }
 }
 
 // The group's rows of W times the normalised residual stream. An item gets the rows 2 * item and the next.
 INLINE float2 project_normalised(const __global uint4* w, const __global ushort* scales,
-                                 const __global float4* gained, const __global float4* residual, uint rows,
-                                 uint hidden, float epsilon, LOCAL RowSums* space) {
-  float acc[ROWS + 1];
-  multiply_rows(acc, w, scales, gained, rows, hidden / VECTOR_WEIGHTS);
-  float4 squares = 0;
-#pragma unroll 1
-  for (uint first = get_local_id(0); first < hidden / 4; first += 8 * GROUP) {
-    float4 loaded[8];
-    FOR(u, 8) loaded[u] = residual[min(first + u * GROUP, hidden / 4 - 1)];
-    FOR(u, 8)
-      if (first + u * GROUP < hidden / 4) squares += loaded[u] * loaded[u];
+                                 const __global float4* gained, const __global float* squares, uint rows,
+                                 float epsilon, LOCAL RowSums* space) {
+  multiply_rows(space, w, scales, gained, rows);
+  float sum = 0;
+#pragma unroll 8
+  for (uint first = 0; first < SQUARES; first += GROUP) {
+    if (SQUARES % GROUP == 0 || first + get_local_id(0) < SQUARES) sum += squares[first + get_local_id(0)];
   }
-  acc[ROWS] = squares.x + squares.y + squares.z + squares.w;
-  reduce_rows(space, acc, ROWS + 1);
+  space->sums[ROWS][get_local_id(0)] = sum;
+  reduce_rows(space, ROWS + 1);
 
   float2 pair = 0;
   if (get_local_id(0) < ROWS / 2) {
     pair.x = row_sum(space, 2 * get_local_id(0));
     pair.y = row_sum(space, 2 * get_local_id(0) + 1);
-    pair *= rms_scale(row_sum(space, ROWS), hidden, epsilon);
+    pair *= rms_scale(reduced_sum(space, ROWS), COLUMNS, epsilon);
   }
   return pair;
 }
@@ -64,17 +83,17 @@ INLINE uint row_of_pair(uint rows) {
   return get_local_id(0) < ROWS / 2 ? min((uint)(get_group_id(0) * ROWS + 2 * get_local_id(0)), rows) : rows;
 }
 
-// Starts the residual stream with the row `token` of the embedding. A work-item makes one column.
-__kernel void embed(__global float* restrict residual, __global float* restrict gained,
-                    const __global uint* restrict w, const __global ushort* restrict scales,
-                    const __global float* restrict gains, uint token, uint hidden) {
-  const uint column = get_global_id(0);
-  if (column >= hidden) return;
-  const uint at = token * hidden + column;
+// Starts the residual stream with the row `token` of the embedding.
+__kernel GROUP_SIZE(GROUP, 1) void embed(__global float* restrict residual, __global float* restrict gained,
+                                         __global float* restrict squares, const __global uint* restrict w,
+                                         const __global ushort* restrict scales,
+                                         const __global float* restrict gains, uint token) {
+  __local float own_squares[ROWS];
+  const uint column = residual_index(COLUMNS);
+  const uint at = token * COLUMNS + column;
   const int bits = w[at / (32 / BITS)] >> at % (32 / BITS) * BITS & ((1 << BITS) - 1);
-  const float weight =
-      BITS == 16 ? from_half(bits) : (bits - ZERO_POINT) * scale_at(scales, at / VECTOR_WEIGHTS);
-  store_residual(residual, gained, column, hidden, weight, gains[column]);
+  const float weight = BITS == 16 ? from_half(bits) : (bits - ZERO_POINT) * from_half(scales[at / BLOCK]);
+  store_residual(residual, gained, squares, COLUMNS, weight, gains[column], own_squares);
 }
 
 // W has the rows of the queries, then those of the keys, and then as many of the values. Queries and keys get
@@ -83,14 +102,14 @@ __kernel void embed(__global float* restrict residual, __global float* restrict 
 __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
     void project_qkv(__global float2* restrict queries, __global uint* restrict appended,
                      const __global uint4* restrict w, const __global ushort* restrict scales,
-                     const __global float4* restrict gained, const __global float4* restrict residual,
+                     const __global float4* restrict gained, const __global float* restrict squares,
                      const __global float2* restrict rotations, uint position, uint layer, uint query_rows,
-                     uint key_rows, uint hidden, float epsilon) {
+                     uint key_rows, float epsilon) {
   __local RowSums space;
   const uint rows = query_rows + 2 * key_rows;
   const uint row = row_of_pair(rows);
   const float2 rotation = rotations[(position * HEAD_SIZE + row % HEAD_SIZE) / 2];
-  const float2 pair = project_normalised(w, scales, gained, residual, rows, hidden, epsilon, &space);
+  const float2 pair = project_normalised(w, scales, gained, squares, rows, epsilon, &space);
   float2 result = pair;
   if (row < query_rows + key_rows) {
     result.x = pair.x * rotation.x - pair.y * rotation.y;
@@ -107,9 +126,9 @@ __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
 __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
     void project_swiglu(__global float* restrict activated, const __global uint4* restrict w,
                         const __global ushort* restrict scales, const __global float4* restrict gained,
-                        const __global float4* restrict residual, uint rows, uint hidden, float epsilon) {
+                        const __global float* restrict squares, uint rows, float epsilon) {
   __local RowSums space;
-  const float2 pair = project_normalised(w, scales, gained, residual, rows, hidden, epsilon, &space);
+  const float2 pair = project_normalised(w, scales, gained, squares, rows, epsilon, &space);
   const uint row = row_of_pair(rows);
   if (row < rows) activated[activation_index(row / 2, rows / 2)] = pair.x / (1 + exp(-pair.x)) * pair.y;
 }
@@ -117,9 +136,9 @@ __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
 __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
     void project_logits(__global float2* restrict logits, const __global uint4* restrict w,
                         const __global ushort* restrict scales, const __global float4* restrict gained,
-                        const __global float4* restrict residual, uint rows, uint hidden, float epsilon) {
+                        const __global float* restrict squares, uint rows, float epsilon) {
   __local RowSums space;
-  const float2 pair = project_normalised(w, scales, gained, residual, rows, hidden, epsilon, &space);
+  const float2 pair = project_normalised(w, scales, gained, squares, rows, epsilon, &space);
   const uint row = row_of_pair(rows);
   if (row < rows) logits[row / 2] = pair;
 }
@@ -127,18 +146,16 @@ __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
 // Adds W x to the residual stream, after attention or SwiGLU. `next_norm` is a row of `gains`.
 __kernel GROUP_SIZE(GROUP, 1) SUB_GROUP_SIZE
     void project_to_residual(__global float* restrict residual, __global float* restrict gained,
-                             const __global uint4* restrict w, const __global ushort* restrict scales,
-                             const __global float4* restrict x, const __global float* restrict gains,
-                             uint next_norm, uint hidden, uint columns) {
+                             __global float* restrict squares, const __global uint4* restrict w,
+                             const __global ushort* restrict scales, const __global float4* restrict x,
+                             const __global float* restrict gains, uint next_norm, uint hidden) {
   __local RowSums space;
-  const uint item = get_local_id(0);
-  const uint row = get_group_id(0) * ROWS + item;
-  const bool has_row = item < ROWS && row < hidden;
+  const uint row = residual_index(hidden);
   // They are loaded first, so that they arrive with the weights.
-  const float before = has_row ? residual[row] : 0;
-  const float gain = has_row ? gains[next_norm * hidden + row] : 0;
-  float acc[ROWS];
-  multiply_rows(acc, w, scales, x, hidden, columns / VECTOR_WEIGHTS);
-  reduce_rows(&space, acc, ROWS);
-  if (has_row) store_residual(residual, gained, row, hidden, before + row_sum(&space, item), gain);
+  const float before = residual[row];
+  const float gain = gains[next_norm * hidden + row];
+  multiply_rows(&space, w, scales, x, hidden);
+  reduce_rows(&space, ROWS);
+  const float after = before + row_sum(&space, get_local_id(0) % ROWS);
+  store_residual(residual, gained, squares, hidden, after, gain, space.sums[ROWS]);
 }

@@ -6,7 +6,7 @@
 //
 // DESCRIPTOR_WORDS  of a tile. OpenCL orders nothing between words, so each has a status beside its value
 
-#include "irregular/tickets.h"
+#include "shared/tickets.h"
 
 // A later status is a larger number, so a late fallback cannot overwrite a prefix.
 #define NOT_READY 0u

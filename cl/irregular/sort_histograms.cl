@@ -5,8 +5,8 @@
 // UNROLL  loads of four keys that an item has in flight
 
 #include "irregular/digits.h"
-#include "irregular/tickets.h"
 #include "shared/item_range.h"
+#include "shared/tickets.h"
 
 INLINE void count_key(LOCAL uint* bins, uint key) {
   FOR(pass, PASSES) count_digit(bins + pass * DIGITS, key, 8 * pass);

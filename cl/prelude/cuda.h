@@ -194,6 +194,7 @@ inline float4 exp2(float4 x) {
   for (int i = 0; i < 4; ++i) x[i] = exp2f(x[i]);
   return x;
 }
+inline uint as_uint(float value) { return __float_as_uint(value); }
 inline float as_float(uint word) { return __uint_as_float(word); }
 inline double as_double(ulong bits) { return __longlong_as_double(bits); }
 inline uchar4 as_uchar4(uint word) { return reinterpret_cast<uchar4&>(word); }

@@ -50,6 +50,18 @@ TEST_CASE("oclgrind finds nothing with an odd work-group limit and little local 
   require_ok_or_unsupported(sandbox.results());
 }
 
+TEST_CASE("oclgrind finds nothing in decode attention's hand-over or in its fallback") {
+  for (const std::string publishes : {"true", "tile_of(ticket) == SPLITS - 1"}) {
+    Sandbox sandbox;
+    sandbox.edit_kernel("ai/hand_over.h", "publish(partials +", "if (" + publishes + ") publish(partials +");
+    CHECK(oclgrind_findings(
+              sandbox, "",
+              " ai.attention --suite smoke --set phase=decode --set batch=1 --set tokens=13 --set LAUNCHES=1 "
+              "--set GROUP=48 --set GROUPS=9 --set POLLS=1 --kernel-dir kernels") == "");
+    require_all_ok(sandbox.results());
+  }
+}
+
 TEST_CASE("oclgrind finds nothing in the look-back of the scan and the sort or in their fallback") {
   for (const char* peek : {"atomic_or(word, 0u)", "NOT_READY"}) {
     Sandbox sandbox;

@@ -112,21 +112,33 @@ TEST_CASE("the language model's check fails for a fault in its first layer or it
   for (const int layer : {0, 2}) {
     INFO("layer " << layer);
     // A skipped layer, and a wrong position.
-    require_caught(selection, "ai/model.cl", "before + row_sum(&space, item)",
-                   fmt::format("before + ((next_norm - 1) / 2 == {} ? 0 : row_sum(&space, item))", layer));
+    require_caught(selection, "ai/model.cl", "before + row_sum(",
+                   fmt::format("before + ((next_norm - 1) / 2 != {}) * row_sum(", layer));
     require_caught(selection, "ai/model.cl", "(position * HEAD_SIZE",
                    fmt::format("((position - (layer == {})) * HEAD_SIZE", layer));
     // A skipped query head, and one head's older entry in place of the new one.
-    require_caught(selection, "ai/model_attention.cl", "begin, end, &space);",
-                   fmt::format(R"(begin, end, &space);
+    require_caught(selection, "ai/model_attention.cl", "  attend_to_cache(attended, partials, head, &space);",
+                   fmt::format(R"(attend_to_cache(attended, partials, head, &space);
                      barrier(CLK_GLOBAL_MEM_FENCE);
                      if (layer == {} && kv_head == 0 && get_local_id(0) == 0)
                        for (uint d = 0; d < HEAD_SIZE; ++d) partials[get_group_id(0) * PARTIAL_SIZE + d].y = 0;)",
                                layer));
-    require_caught(selection, "ai/model_attention.cl", "if (begin >= tokens) {",
-                   fmt::format("if (begin >= tokens && layer == {} && kv_head == 1) begin = tokens - 1;"
-                               "if (begin >= tokens) {{",
-                               layer));
+    require_caught(selection, "ai/model_attention.cl", "  const Head head",
+                   fmt::format("if (layer == {} && kv_head == 1) new_k = k + start; const Head head", layer));
+  }
+}
+
+TEST_CASE("decode attention computes the partials that never arrive and is wrong if it does not") {
+  for (const Status status : {Status::ok, Status::wrong}) {
+    const Sandbox sandbox;
+    sandbox.edit_kernel("ai/hand_over.h", "publish(partials +",
+                        "if (tile_of(ticket) == SPLITS - 1) publish(partials +");
+    if (status == Status::wrong)
+      sandbox.edit_kernel("ai/split_kv.h", "++fallbacks <= SPLITS", "++fallbacks < 2");
+    sandbox.shell(
+        "clgauge run ai.attention -d opencl --suite smoke --set phase=decode --set batch=2 --set tokens=300 "
+        "--set LAUNCHES=1 --set GROUP=96 --set GROUPS=9 --kernel-dir kernels -o r.json");
+    CHECK(sandbox.results().results.at(0).status == status);
   }
 }
 
@@ -174,8 +186,10 @@ TEST_CASE(
   Workbench workbench(pocl_as_gpu(), {});
   const std::vector<std::pair<std::string, std::vector<std::string>>> shapes{
       {"ai.model", {"tokens=700", "weights=q4,q8,fp16", "GROUP=128"}},
+      {"ai.model", {"tokens=700", "LAUNCHES=1,2"}},
       {"ai.gemv", {"rows=9", "columns=1,4100"}},
       {"ai.attention", {"phase=decode", "batch=1", "tokens=2300", "GROUP=48", "UNROLL=2", "GROUPS=100"}},
+      {"ai.attention", {"phase=decode", "batch=2", "tokens=20,300", "LAUNCHES=1,2"}},
       {"ai.softmax", {"rows=37", "columns=64,150"}},
       {"ai.rmsnorm", {"rows=37", "columns=150"}},
       {"ai.softmax", {"rows=1,2", "columns=40001"}},

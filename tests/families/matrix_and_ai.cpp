@@ -124,8 +124,8 @@ TEST_CASE("the matrix product's check fails for operands that lose their last bi
 }
 
 TEST_CASE("the checks of the language model's kernels fail for a skipped tile or step") {
-  require_caught("ai.gemv --set columns=8192", "ai/gemv.h", "acc[r] += scale",
-                 "if (vector != 9) acc[r] += scale");
+  require_caught("ai.gemv --set columns=8192", "ai/gemv.h", "* (dots[r] - offset)",
+                 "* (dots[r] - offset) * (vector != 9)");
   for (const std::string benchmark : {"ai.softmax", "ai.rmsnorm"}) {
     require_caught(
         benchmark + " --set columns=8192 --set SPLITS=1,3", "ai/rows.cl", "    own = with_step(own, loaded);",

@@ -61,19 +61,19 @@ void measure_prefill(Run& run, const Attention& its) {
 }
 
 void measure_decode(Run& run, const Attention& its) {
-  const size_t group = run.group_size(split_kv_group(run.device()));
-  const SplitKv plan = SplitKv::declare(run, group, its.heads / ref_gqa_group_size, its.tokens, 0);
-  run.alternatives({"GROUP", "UNROLL"}, run.device().is_cpu()
-                                            ? Run::Rows{{16, 8}, {32, 4}}
-                                            : Run::Rows{{128, 4}, {256, 2}, {64, 8}, {64, 1}});
-  const auto& attend = run.kernel("ai/decode.cl", "attend", plan.defines);
-  const auto& merge = run.kernel("ai/decode.cl", "merge", plan.defines);
+  const KvCache cache{.heads = its.heads / ref_gqa_group_size, .tokens = its.tokens};
+  const size_t launches = declare_launches(run, cache);
+  const size_t group = run.group_size(split_kv_group(run.device(), launches));
+  if (launches == 2) {
+    run.alternatives({"GROUP", "UNROLL", "GROUPS"},
+                     run.device().is_cpu() ? Run::Rows{{16, 8, 8}, {32, 4, 8}}
+                                           : Run::Rows{{128, 4, 8}, {256, 4, 2}, {64, 8, 8}, {64, 1, 16}});
+  }
+  const SplitKv split_kv = SplitKv::declare(run, cache, launches, group, "ai/decode.cl");
   run.defeat_caches();
   run.bounded_by(Peak::memory);
-  run.measure(Work{2 * (its.q.size() + its.k.size() + its.v.size() + its.out.size())}, [&](Queue& q) {
-    q.launch(attend, plan.attend_grid, plan.partials, its.q, its.k, its.v, its.tokens, plan.split_tokens);
-    q.launch(merge, plan.merge_grid, its.out, plan.partials, plan.splits);
-  });
+  run.measure(Work{2 * (its.q.size() + its.k.size() + its.v.size() + its.out.size())},
+              [&](Queue& q) { split_kv.launch(q, its.out, its.q, its.k, its.v, its.tokens); });
 }
 
 void attention(Run& run) {
@@ -97,7 +97,7 @@ const Registration registration{
               Axis::count("batch", 1, {1, 64}), Axis::count("heads", 32, {4, 128, ref_gqa_group_size})},
      .variants = {intrinsic_variant()},
      .has_reference = false,
-     .usual_share = 0.15,
+     .usual_share = 0.3,
      .exists =
          [](const Case& bench_case) {
            return bench_case.variant != "intrinsic" || bench_case.has("phase", "prefill");

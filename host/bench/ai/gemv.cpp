@@ -23,18 +23,19 @@ void gemv(Run& run) {
   const auto y = run.output<float>("y", rows);
 
   const bool is_cpu = run.device().is_cpu();
-  const GemvPlan plan(run, run.group_size(std::min(std::bit_ceil(w.vectors()), is_cpu ? 8U : 128U)));
+  const uint32_t largest_group = is_cpu ? 8 : w.vectors() > 256 ? 256 : 128;
+  const GemvPlan plan(run, run.group_size(std::min(std::bit_ceil(w.vectors()), largest_group)));
   run.alternatives({"GROUP", "ROWS"}, is_cpu
                                           ? Run::Rows{{4, 8}, {8, 16}}
-                                          : Run::Rows{{128, 16 / bits}, {64, 32 / bits}, {256, 2}, {32, 4}});
+                                          : Run::Rows{{128, 16 / bits}, {64, 32 / bits}, {256, 4}, {32, 4}});
   if (is_scaled) run.alternatives({"DEQUANT"}, {{1}});
-  const auto& kernel = run.kernel("ai/gemv.cl", "gemv", plan.defines);
+  const auto& kernel = run.kernel("ai/gemv.cl", "gemv", plan.defines_for(w));
 
   run.defeat_caches();
   run.bounded_by(Peak::memory);
   const size_t row_work = divide_up(columns * bits, 8) + (is_scaled ? 2 * blocks : 0) + sizeof(float);
   run.measure(Work{rows * row_work + 2 * columns},
-              [&](Queue& q) { q.launch(kernel, plan.grid(w), y, w.levels, w.scales, x, rows, w.vectors()); });
+              [&](Queue& q) { q.launch(kernel, plan.grid(w), y, w.levels, w.scales, x, rows); });
   const auto oracle = [&](float* want) {
     const auto activations = mapped(std::span{x.host(), stride}, [](Fp16 half) { return double{half}; });
     std::vector<double> products(rows);

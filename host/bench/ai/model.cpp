@@ -155,52 +155,60 @@ void generate_token(Run& run) {
   const auto activated = run.scratch<float>("activated", shape.feed_forward);
   const auto logits = run.output<float>("logits", shape.vocabulary);
 
+  const DeviceInfo& device = run.device();
+  const KvCache cache{.heads = shape.kv_heads, .tokens = model.tokens, .further_splits = 1};
+  const size_t launches = declare_launches(run, cache);
+  const size_t attention_group =
+      std::min(split_kv_group(device, launches), std::bit_floor(device.max_group_size));
+  const SplitKv attention = SplitKv::declare(run, cache, launches, attention_group, "ai/model_attention.cl",
+                                             {{"BITS", std::to_string(weight_bits(run))},
+                                              {"QUERY_HEADS", std::to_string(shape.heads / shape.kv_heads)}});
+
   // An item takes whole vectors of a row, so a narrow model would leave most of a large group idle.
   const size_t group = run.group_size(
-      std::clamp<size_t>(std::bit_ceil(model.embedding.vectors()), 16, split_kv_group(run.device())));
-  SplitKv attention = SplitKv::declare(run, group, shape.kv_heads, model.tokens, 1);
-  attention.defines["BITS"] = std::to_string(weight_bits(run));
-  attention.defines["QUERY_HEADS"] = std::to_string(shape.heads / shape.kv_heads);
-  const auto& attend = run.kernel("ai/model_attention.cl", "attend", attention.defines);
-  const auto& merge = run.kernel("ai/model_attention.cl", "merge", attention.defines);
-
+      std::clamp<size_t>(std::bit_ceil(model.embedding.vectors()), 16, split_kv_group(device, 2)));
   const GemvPlan gemv(run, group, 2);
   Run::require(gemv.rows % 2 == 0 && gemv.rows <= group, "ROWS must be even, and at most GROUP");
-  if (!run.device().is_cpu()) {
+  if (!device.is_cpu()) {
     run.alternatives({"GROUP", "ROWS"}, {{128, 4}, {64, 8}});
     run.alternatives({"DEQUANT"}, {{1}});
   }
-  const auto& embed = run.kernel("ai/model.cl", "embed", gemv.defines);
-  const auto& project_qkv = run.kernel("ai/model.cl", "project_qkv", gemv.defines);
-  const auto& project_swiglu = run.kernel("ai/model.cl", "project_swiglu", gemv.defines);
-  const auto& project_to_residual = run.kernel("ai/model.cl", "project_to_residual", gemv.defines);
-  const auto& project_logits = run.kernel("ai/model.cl", "project_logits", gemv.defines);
+  const auto squares = run.scratch<float>("squares", divide_up(hidden, gemv.rows));
+  const auto kernel_for = [&](const char* name, const Weights& w) -> const Kernel& {
+    return run.kernel("ai/model.cl", name, gemv.defines_for(w));
+  };
+  const Layer& any = model.layers.front();
+  const auto& embed = kernel_for("embed", model.embedding);
+  const auto& project_qkv = kernel_for("project_qkv", any.qkv);
+  const auto& project_output = kernel_for("project_to_residual", any.output);
+  const auto& project_swiglu = kernel_for("project_swiglu", any.gate_up);
+  const auto& project_down = kernel_for("project_to_residual", any.down);
+  const auto& project_logits = kernel_for("project_logits", model.embedding);
 
-  const auto add_to_residual = [&](Queue& q, const Weights& w, const Buffer<float>& x, uint32_t next_norm) {
-    q.launch(project_to_residual, gemv.grid(w), residual, gained, w.levels, w.scales, x, model.gains,
-             next_norm, hidden, w.columns);
+  const auto add_to_residual = [&](Queue& q, const Kernel& kernel, const Weights& w, const Buffer<float>& x,
+                                   uint32_t next_norm) {
+    q.launch(kernel, gemv.grid(w), residual, gained, squares, w.levels, w.scales, x, model.gains, next_norm,
+             hidden);
   };
   const auto project = [&](Queue& q, const Kernel& kernel, const Buffer<float>& to, const Weights& w) {
-    q.launch(kernel, gemv.grid(w), to, w.levels, w.scales, gained, residual, w.rows, hidden, norm_epsilon);
+    q.launch(kernel, gemv.grid(w), to, w.levels, w.scales, gained, squares, w.rows, norm_epsilon);
   };
   const auto run_layer = [&](Queue& q, uint32_t number) {
     const Layer& layer = model.layers[number];
     q.launch(project_qkv, gemv.grid(layer.qkv), queries, appended, layer.qkv.levels, layer.qkv.scales, gained,
-             residual, model.rotations, model.tokens, number, shape.query_rows(), shape.key_rows(), hidden,
+             squares, model.rotations, model.tokens, number, shape.query_rows(), shape.key_rows(),
              norm_epsilon);
-    q.launch(attend, attention.attend_grid, attention.partials, queries, layer.keys, layer.values, appended,
-             number, model.tokens, attention.split_tokens);
-    q.launch(merge, attention.merge_grid, attended, attention.partials, attention.splits);
-    add_to_residual(q, layer.output, attended, 2 * number + 1);
+    attention.launch(q, attended, queries, layer.keys, layer.values, appended, number, model.tokens);
+    add_to_residual(q, project_output, layer.output, attended, 2 * number + 1);
     project(q, project_swiglu, activated, layer.gate_up);
-    add_to_residual(q, layer.down, activated, 2 * number + 2);
+    add_to_residual(q, project_down, layer.down, activated, 2 * number + 2);
   };
 
   run.bounded_by(Peak::memory, 1 / static_cast<double>(model.bytes()));
   run.measure(Work{1}, shape.layers, [&](Queue& q, Slice layers) {
     if (layers.first == 0) {
-      q.launch(embed, {hidden, group}, residual, gained, model.embedding.levels, model.embedding.scales,
-               model.gains, model.token, hidden);
+      q.launch(embed, {squares.size() * group, group}, residual, gained, squares, model.embedding.levels,
+               model.embedding.scales, model.gains, model.token);
     }
     for (uint32_t i = 0; i < layers.count; ++i) run_layer(q, layers.first + i);
     if (layers.first + layers.count == shape.layers) project(q, project_logits, logits, model.embedding);

@@ -43,11 +43,19 @@ void measure_rows(Run& run, const Rows& rows, bool is_softmax, const Buffer<Fp16
   // A team that holds all of its row in registers reads it only once.
   const size_t most_unrolled = has_large_register_file(device) ? 4 : 2;
   const size_t wanted_team = std::max<size_t>(std::bit_ceil(divide_up(vectors, most_unrolled)), 4);
-  const size_t group = run.group_size(device.is_cpu() ? 16 : std::clamp<size_t>(wanted_team, 128, 1024));
+  // A compute unit may hold only one of the largest groups, whose exponentials then overlap with no loads.
+  const size_t largest_group = is_softmax && wanted_team == 1024 ? 512 : 1024;
+  const size_t group =
+      run.group_size(device.is_cpu() ? 16 : std::clamp<size_t>(wanted_team, 128, largest_group));
+  if (wanted_team >= 1024 && !device.is_cpu()) run.alternatives({"GROUP"}, {{512}, {1024}});
   const size_t team = group % wanted_team == 0 && splits <= wanted_team ? wanted_team : group;
   // As few steps as may be, with as little padding as they allow.
-  const size_t unroll =
-      run.parameter("UNROLL", divide_up(vectors, team * divide_up(vectors, team * most_unrolled)));
+  const auto unroll_within = [&](size_t most) {
+    return divide_up(vectors, team * divide_up(vectors, team * most));
+  };
+  const size_t unroll = run.parameter("UNROLL", unroll_within(most_unrolled));
+  if (!device.is_cpu() && vectors > team * most_unrolled)
+    run.alternatives({"UNROLL"}, {{unroll_within(2 * most_unrolled)}});
   const auto steps = static_cast<uint32_t>(divide_up(vectors, team * unroll));
   require_at_most("UNROLL", unroll, 16);
   Run::require(splits <= team, "SPLITS must be at most GROUP");

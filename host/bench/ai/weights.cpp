@@ -1,5 +1,7 @@
 #include "bench/ai/weights.hpp"
 
+#include <numeric>
+
 #include "bench/ai/halves.hpp"
 #include "bench/parameters.hpp"
 #include "bench/register_file.hpp"
@@ -46,6 +48,15 @@ GemvPlan::GemvPlan(Run& run, size_t group, size_t fewest_rows)
   require_at_most("ROWS", rows, 32);
   require_private_memory("GROUP and ROWS", group * (256 + 32 * rows));
   run.require_local((rows + 1) * (group + 8) * sizeof(float));
+}
+
+Defines GemvPlan::defines_for(const Weights& weights) const {
+  Defines all = defines;
+  all["VECTORS"] = std::to_string(weights.vectors());
+  // A group that ends soon should rather leave registers for other groups than keep more loads in flight.
+  all["BATCH"] = std::to_string(std::gcd<size_t>(rows, weights.vectors() <= group ? 2 : 4));
+  all["RAGGED"] = weights.rows % rows != 0 ? "1" : "0";
+  return all;
 }
 
 }  // namespace clgauge

@@ -33,6 +33,8 @@ struct GemvPlan {
   /// Declares the parameters besides GROUP.
   GemvPlan(Run& run, size_t group, size_t fewest_rows = 1);
   Grid grid(const Weights& weights) const { return {divide_up(weights.rows, rows) * group, group}; }
+  /// The macros of a kernel that multiplies by this matrix.
+  Defines defines_for(const Weights& weights) const;
 
   size_t group;
   size_t rows;  ///< For a work-group.
