@@ -1,4 +1,4 @@
-// The attention of a layer of model.cl. decode.h and split_kv.h have the method and the parameters. The new
+// The attention of a layer of model.h. decode.h and split_kv.h have the method and the parameters. The new
 // token's key and value are not in `k` and `v` but in a page of their own, `appended`, which is the last
 // split.
 //

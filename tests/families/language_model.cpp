@@ -112,9 +112,9 @@ TEST_CASE("the language model's check fails for a fault in its first layer or it
   for (const int layer : {0, 2}) {
     INFO("layer " << layer);
     // A skipped layer, and a wrong position.
-    require_caught(selection, "ai/model.cl", "before + row_sum(",
+    require_caught(selection, "ai/model_residual.cl", "before + row_sum(",
                    fmt::format("before + ((next_norm - 1) / 2 != {}) * row_sum(", layer));
-    require_caught(selection, "ai/model.cl", "(position * HEAD_SIZE",
+    require_caught(selection, "ai/model_normalised.cl", "(position * HEAD_SIZE",
                    fmt::format("((position - (layer == {})) * HEAD_SIZE", layer));
     // A skipped query head, and one head's older entry in place of the new one.
     require_caught(selection, "ai/model_attention.cl", "  attend_to_cache(attended, partials, head, &space);",

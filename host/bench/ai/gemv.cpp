@@ -24,10 +24,13 @@ void gemv(Run& run) {
 
   const bool is_cpu = run.device().is_cpu();
   const uint32_t largest_group = is_cpu ? 8 : w.vectors() > 256 ? 256 : 128;
-  const GemvPlan plan(run, run.group_size(std::min(std::bit_ceil(w.vectors()), largest_group)));
+  // With many waves of groups, one group's loads overlap with another's arithmetic, and one batch is enough.
+  const size_t most_rows = rows > 128 * run.device().compute_units ? 4 : 8;
+  const GemvPlan plan(run, run.group_size(std::min(std::bit_ceil(w.vectors()), largest_group)),
+                      std::min(usual_gemv_rows(run), most_rows));
   run.alternatives({"GROUP", "ROWS"}, is_cpu
                                           ? Run::Rows{{4, 8}, {8, 16}}
-                                          : Run::Rows{{128, 16 / bits}, {64, 32 / bits}, {256, 4}, {32, 4}});
+                                          : Run::Rows{{128, 16 / bits}, {128, 32 / bits}, {256, 4}, {32, 4}});
   if (is_scaled) run.alternatives({"DEQUANT"}, {{1}});
   const auto& kernel = run.kernel("ai/gemv.cl", "gemv", plan.defines_for(w));
 

@@ -1,4 +1,4 @@
-// Generates one token with a whole model like Llama. cl/ai/model.cl says how the steps are fused.
+// Generates one token with a whole model like Llama. cl/ai/model.h says how the steps are fused.
 
 #include "cpu_ref/ai/model.h"
 
@@ -156,6 +156,16 @@ void generate_token(Run& run) {
   const auto logits = run.output<float>("logits", shape.vocabulary);
 
   const DeviceInfo& device = run.device();
+  // An item takes whole vectors of a row, so a narrow model would leave most of a large group idle.
+  const size_t group = run.group_size(
+      std::clamp<size_t>(std::bit_ceil(model.embedding.vectors()), 16, split_kv_group(device, 2)));
+  const GemvPlan gemv(run, group, std::max<size_t>(usual_gemv_rows(run), 2));
+  Run::require(gemv.rows % 2 == 0 && gemv.rows <= group, "ROWS must be even, and at most GROUP");
+  if (!device.is_cpu()) {
+    run.alternatives({"GROUP", "ROWS"}, {{128, 4}});
+    run.alternatives({"DEQUANT"}, {{1}});
+  }
+
   const KvCache cache{.heads = shape.kv_heads, .tokens = model.tokens, .further_splits = 1};
   const size_t launches = declare_launches(run, cache);
   const size_t attention_group =
@@ -164,26 +174,17 @@ void generate_token(Run& run) {
                                              {{"BITS", std::to_string(weight_bits(run))},
                                               {"QUERY_HEADS", std::to_string(shape.heads / shape.kv_heads)}});
 
-  // An item takes whole vectors of a row, so a narrow model would leave most of a large group idle.
-  const size_t group = run.group_size(
-      std::clamp<size_t>(std::bit_ceil(model.embedding.vectors()), 16, split_kv_group(device, 2)));
-  const GemvPlan gemv(run, group, 2);
-  Run::require(gemv.rows % 2 == 0 && gemv.rows <= group, "ROWS must be even, and at most GROUP");
-  if (!device.is_cpu()) {
-    run.alternatives({"GROUP", "ROWS"}, {{128, 4}, {64, 8}});
-    run.alternatives({"DEQUANT"}, {{1}});
-  }
   const auto squares = run.scratch<float>("squares", divide_up(hidden, gemv.rows));
-  const auto kernel_for = [&](const char* name, const Weights& w) -> const Kernel& {
-    return run.kernel("ai/model.cl", name, gemv.defines_for(w));
+  const auto kernel_for = [&](const std::string& file, const char* name, const Weights& w) -> const Kernel& {
+    return run.kernel("ai/model_" + file + ".cl", name, gemv.defines_for(w));
   };
   const Layer& any = model.layers.front();
-  const auto& embed = kernel_for("embed", model.embedding);
-  const auto& project_qkv = kernel_for("project_qkv", any.qkv);
-  const auto& project_output = kernel_for("project_to_residual", any.output);
-  const auto& project_swiglu = kernel_for("project_swiglu", any.gate_up);
-  const auto& project_down = kernel_for("project_to_residual", any.down);
-  const auto& project_logits = kernel_for("project_logits", model.embedding);
+  const auto& embed = kernel_for("residual", "embed", model.embedding);
+  const auto& project_qkv = kernel_for("normalised", "project_qkv", any.qkv);
+  const auto& project_output = kernel_for("residual", "project_to_residual", any.output);
+  const auto& project_swiglu = kernel_for("normalised", "project_swiglu", any.gate_up);
+  const auto& project_down = kernel_for("residual", "project_to_residual", any.down);
+  const auto& project_logits = kernel_for("normalised", "project_logits", model.embedding);
 
   const auto add_to_residual = [&](Queue& q, const Kernel& kernel, const Weights& w, const Buffer<float>& x,
                                    uint32_t next_norm) {

@@ -7,15 +7,6 @@
 #include "bench/register_file.hpp"
 
 namespace clgauge {
-namespace {
-
-/// The fewer bits a weight has, the more it costs beside them to load and to scale the activations.
-size_t usual_rows(const DeviceInfo& device, unsigned bits) {
-  if (device.is_cpu()) return 4;
-  return bits == 16 ? 1 : (has_large_register_file(device) ? 32 : 16) / bits;
-}
-
-}  // namespace
 
 unsigned weight_bits(const Run& run) {
   const auto weights = run.axis<std::string>("weights");
@@ -37,9 +28,16 @@ Weights Weights::repeated(Run& run, const std::string& prefix) const {
 
 RefWeights Weights::for_reference() const { return {levels.host(), bits_of(scales), rows, columns, bits}; }
 
-GemvPlan::GemvPlan(Run& run, size_t group, size_t fewest_rows)
+// The fewer bits a weight has, the more it costs beside them to load and to scale the activations.
+size_t usual_gemv_rows(const Run& run) {
+  const unsigned bits = weight_bits(run);
+  if (run.device().is_cpu()) return 4;
+  return bits == 16 ? 1 : (has_large_register_file(run.device()) ? 32 : 16) / bits;
+}
+
+GemvPlan::GemvPlan(Run& run, size_t group, size_t usual_rows)
     : group(group),
-      rows(run.parameter("ROWS", std::max(usual_rows(run.device(), weight_bits(run)), fewest_rows))),
+      rows(run.parameter("ROWS", usual_rows)),
       defines(with_narrow_sub_groups({{"BITS", std::to_string(weight_bits(run))}}, run.device())) {
   // Many CPUs take a hundred cycles for a denormal.
   const size_t dequant = run.parameter("DEQUANT", run.device().denormals && !run.device().is_cpu() ? 2 : 1);
@@ -54,7 +52,7 @@ Defines GemvPlan::defines_for(const Weights& weights) const {
   Defines all = defines;
   all["VECTORS"] = std::to_string(weights.vectors());
   // A group that ends soon should rather leave registers for other groups than keep more loads in flight.
-  all["BATCH"] = std::to_string(std::gcd<size_t>(rows, weights.vectors() <= group ? 2 : 4));
+  all["BATCH"] = std::to_string(std::gcd<size_t>(rows, rows > 4 && weights.vectors() <= group ? 2 : 4));
   all["RAGGED"] = weights.rows % rows != 0 ? "1" : "0";
   return all;
 }

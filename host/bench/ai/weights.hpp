@@ -29,9 +29,12 @@ struct Weights {
   unsigned bits;
 };
 
+/// For a work-group.
+size_t usual_gemv_rows(const Run& run);
+
 struct GemvPlan {
   /// Declares the parameters besides GROUP.
-  GemvPlan(Run& run, size_t group, size_t fewest_rows = 1);
+  GemvPlan(Run& run, size_t group, size_t usual_rows);
   Grid grid(const Weights& weights) const { return {divide_up(weights.rows, rows) * group, group}; }
   /// The macros of a kernel that multiplies by this matrix.
   Defines defines_for(const Weights& weights) const;
