@@ -1,6 +1,6 @@
 // Attention for one new token of each sequence, by Flash-Decoding (Dao, Haziza, Massa and Sizov, 2023), also
-// called split-KV. In one launch each work-group attends to one split of the KV cache, and stores a partial
-// result for it. A second launch rescales the partials to their common row maximum, and adds them up.
+// called split-KV. Each work-group attends to one split of the KV cache, and makes a partial result for it.
+// The partials are then rescaled to their common row maximum, and added up. split_kv.h has the launches.
 //
 // The keys and values of a head are read once for its GQA group, whose query heads, up to four, are the lanes
 // of a float4. Sixteen work-items form a team, and take eight dimensions each of the same tokens. Each team

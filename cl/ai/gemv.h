@@ -29,7 +29,7 @@
 #define ACTIVATION_SCALE (DEQUANT == 2 ? 0x1p100f : 1.0f)
 #define PRODUCT_SCALE (DEQUANT == 2 && BITS < 16 ? 0x1p-49f : 1.0f)
 
-// The rows' sums are PRODUCT_SCALE times too large. There is room for one sum besides.
+// The rows' sums still have the factor PRODUCT_SCALE. There is room for one sum besides.
 typedef struct {
   float sums[ROWS + 1][GROUP + PARTIALS];
 } RowSums;

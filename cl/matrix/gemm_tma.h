@@ -1,8 +1,8 @@
 // C = A times B transposed, on Hopper: a persistent, warp-specialised GEMM. Each compute unit has one
 // work-group, which computes one work tile of schedule.h after another. Its last warpgroup is the producer,
 // which feeds tiles of A and B through a multistage TMA pipeline to the consumer warpgroups. Each of those
-// has 64 rows of the tile. The file that includes this one defines `run_consumer`, and
-// WARP_STAGING, the elements of local memory that a warp's epilogue needs.
+// has 64 rows of the tile. The file that includes this one defines `run_consumer`, and WARP_STAGING,
+// the elements of local memory that a warp's epilogue needs.
 //
 // TILE_M, TILE_N  the tile of C
 // ROWS_OF_A       the rows of A's tile that are copied: TILE_M, or fewer where A has fewer. The consumers
