@@ -96,6 +96,11 @@ def products(operands: str) -> DrawCases:
         for m, n, k in zip(draw(generator, 1, 8192), *(shuffled_draw(generator, 256, 32768) for _ in "nk"))]
 
 
+def matrices(generator: random.Random) -> list[Json]:
+    return [{"rows": min(rows, MOST_HALVES // columns), "columns": columns, "weights": "fp16"}
+            for rows, columns in zip(draw(generator, 256, 131072), shuffled_draw(generator, 256, 32768))]
+
+
 def decodings(generator: random.Random) -> list[Json]:
     return [{"tokens": tokens, "batch": min(batch, MOST_HALVES // (tokens * 8 * 128)), "phase": "decode", "heads": 32}
             for tokens, batch in zip(draw(generator, 512, 32768), shuffled_draw(generator, 1, 32))]
@@ -136,6 +141,9 @@ FAMILIES = [
     Family("fft.1d c2c", "fft.1d", transforms("c2c", 16), "cufft", 0.8, 1.1),
     Family("fft.1d r2c", "fft.1d", transforms("r2c", 8), "cufft", 0.8, 1.1),
     Family("fft.2d", "fft.2d", planes, "cufft", 1.0, 1.2),
+    Family("montecarlo.circle", "montecarlo.circle", counts("samples", 10**5, 10**9), "curand", 0, 1.0),
+    Family("montecarlo.integrate", "montecarlo.integrate",
+           counts("samples", 10**5, 10**8, integrand="gaussian", dims=4), "curand", 0, 1.0),
     Family("string.match", "string.match", searches, "", 0.7, 0.9),
     Family("irregular.scan", "irregular.scan", counts("n", 10**5, 1 << 27), "cub", 0.95, 1.15),
     Family("irregular.sort keys", "irregular.sort", counts("n", 10**5, 1 << 27, values="no"), "cub", 0, 1.0),
@@ -143,6 +151,7 @@ FAMILIES = [
     Family("irregular.spmv", "irregular.spmv", counts("rows", 10**4, 1 << 22, matrix="grid"), "cusparse", 0, 1.0),
     Family("matrix.gemm fp16", "matrix.gemm", products("fp16"), "cublas", 0.85, 1.05, 3, "intrinsic"),
     Family("matrix.gemm int8", "matrix.gemm", products("int8"), "cublas", 0.85, 1.05, 3, "intrinsic"),
+    Family("ai.gemv fp16", "ai.gemv", matrices, "cublas", 0, 1.0, 2),
     Family("ai.attention decode", "ai.attention", decodings, "", 0.75, 0.9, 2, launch_seconds=4e-6),
     Family("ai.softmax", "ai.softmax", rows_of_halves, "", 0.75, 0.9, 2, launch_seconds=4e-6),
     Family("ai.rmsnorm", "ai.rmsnorm", rows_of_halves, "", 0.75, 0.9, 2, launch_seconds=4e-6),

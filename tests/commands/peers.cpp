@@ -85,13 +85,14 @@ TEST_CASE("the drawn sizes are judged by their geometric mean and by their minim
   for (const char* family :
        {"math.gemm fp32", "math.transpose", "math.reduce", "image.convolve", "image.resize", "fft.1d c2c",
         "fft.1d r2c", "fft.2d", "string.match", "irregular.scan", "irregular.sort keys",
-        "irregular.sort pairs", "irregular.spmv", "matrix.gemm fp16", "matrix.gemm int8"}) {
+        "irregular.sort pairs", "irregular.spmv", "matrix.gemm fp16", "matrix.gemm int8", "montecarlo.circle",
+        "montecarlo.integrate", "ai.gemv fp16"}) {
     CHECK_CONTAINS(all, family + std::string(", seed 1, geometric mean 95 "));
   }
   CHECK_CONTAINS(all, "\n6 bytes 95 our read 100 0.950 0.60 0.71\n");
   CHECK_CONTAINS(all, "fft.2d, seed 1, geometric mean 95 cufft 100 0.950 1.00 1.20 below the floor\n");
   CHECK_CONTAINS(all, "ai.softmax, seed 1, geometric mean 95 memory floor 50 1.900 0.75 0.90\n");
-  CHECK_CONTAINS(all, "4 of the 18 measured goals are met.");
+  CHECK_CONTAINS(all, "4 of the 21 measured goals are met.");
 
   const std::string one_slow =
       with_drawn_sizes(1, R"({"809": 50, "others": 100})", "--only-sizes math.gemm --seeds 1 2").out;

@@ -161,7 +161,7 @@ double GemmPlanner::usual_cycles(const MatrixTiling& tiling) const {
 std::vector<MatrixTiling> GemmPlanner::best_tilings() const {
   std::vector<MatrixTiling> ranked = tilings();
   std::ranges::stable_sort(ranked, {}, [&](const MatrixTiling& tiling) { return usual_cycles(tiling); });
-  const double limit = 1.15 * usual_cycles(ranked.front());
+  const double limit = 1.1 * usual_cycles(ranked.front());
   while (ranked.size() > 3 || usual_cycles(ranked.back()) > limit) ranked.pop_back();
   return ranked;
 }
