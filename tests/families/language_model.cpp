@@ -123,8 +123,14 @@ TEST_CASE("the language model's check fails for a fault in its first layer or it
                      if (layer == {} && kv_head == 0 && get_local_id(0) == 0)
                        for (uint d = 0; d < HEAD_SIZE; ++d) partials[get_group_id(0) * PARTIAL_SIZE + d].y = 0;)",
                                layer));
-    require_caught(selection, "ai/model_attention.cl", "  const Head head",
-                   fmt::format("if (layer == {} && kv_head == 1) new_k = k + start; const Head head", layer));
+    require_caught(selection, "ai/model_attention.cl", "attend_to_cache(attended, partials, head,",
+                   fmt::format(R"(Head stale = head;
+                     if (layer == {} && kv_head == 1) {{
+                       stale.new_k = head.k + (tokens - 1) * HEAD_VECTORS;
+                       stale.new_v = head.v + (tokens - 1) * HEAD_VECTORS;
+                     }}
+                     attend_to_cache(attended, partials, stale,)",
+                               layer));
   }
 }
 
