@@ -17,8 +17,7 @@
 #define WRITES_REAL_ROWS \
   (REALS > 0 && (CHIRP_N > 0 ? TRUNCATES && !PACKED : STOCKHAM_STRIDE * SUB_N == N && !(INVERSE && PACKED)))
 
-// exp(-2 pi i k / REALS), for a packed row. These follow the stages' twiddle factors, and any chirp and
-// filter.
+// exp(-2 pi i k / REALS), for a packed row. These follow the stages' twiddle factors.
 INLINE Complex packing_twiddle(const __global Complex* twiddles, size_t k) { return twiddles[N + k]; }
 
 // Input k of the complex transform.

@@ -36,9 +36,8 @@
 //
 // The host plans the fewest steps that fit in a work-group, and derives those macros from these parameters:
 //
-// POINTS              the largest radix, from 2 to 16. A prime factor up to 13 is still one radix, and in
-// fp32
-//                     so is one below twice this
+// POINTS              the largest radix, from 2 to 16. A prime factor up to 13 is still one radix,
+//                     and in fp32 so is one below twice this
 // MOST_POINTS         the points that a work-item may hold, in whole butterflies; at most 32
 // GROUP               a work-group takes as many rows or columns as this many items can hold
 // LARGEST_GROUP       a group grows up to this size, or the device's limit, to save a step

@@ -33,8 +33,6 @@ INLINE void main_loop(ACC* acc, Pipeline pipeline, uint first_iteration, uint k_
 
 typedef VECTOR(ACC, N_ALIGNMENT) Stored;
 
-INLINE void sync_warp(void) { asm volatile("bar.warp.sync -1;" : : : "memory"); }
-
 // Copies the staged rows to `to`, where C has `rows` and `columns` left.
 INLINE void store_staged(__global ACC* to, const LOCAL ACC* staged, int rows, int columns, uint n) {
   const uint first = get_local_id(0) % 32 * N_ALIGNMENT;

@@ -23,6 +23,8 @@ INLINE uint warpgroup_id(void) {
   return number;
 }
 
+INLINE void sync_warp(void) { asm volatile("bar.warp.sync -1;" : : : "memory"); }
+
 // wgmma and TMA reach local memory through the async proxy. This orders an item's own loads and stores before
 // them.
 INLINE void fence_async_proxy(void) { asm volatile(SM_90A("fence.proxy.async.shared::cta;") : : : "memory"); }

@@ -13,7 +13,7 @@ INLINE void make_tensor_map(__global uint* map, LOCAL uint* local_map, const __g
                             uint row_bytes, uint box_rows) {
   const uint lane = get_local_id(0) % 32;
   local_map[lane] = 0;
-  asm volatile("bar.warp.sync -1;" : : : "memory");
+  sync_warp();
   if (lane == 0) {
     // clang-format off
 #define SET(field, bits, value) "tensormap.replace.tile." field ".shared::cta.b1024.b" bits " [%0], " value "; "
@@ -29,7 +29,7 @@ INLINE void make_tensor_map(__global uint* map, LOCAL uint* local_map, const __g
                      "l"((ulong)row_bytes), "r"(ROW_BYTES), "r"(box_rows) : "memory");
     // clang-format on
   }
-  asm volatile("bar.warp.sync -1;" : : : "memory");
+  sync_warp();
   asm volatile(SM_90A("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync."
                       "aligned [%0], [%1], 128; "
                       "fence.proxy.tensormap::generic.acquire.gpu [%0], 128; "
