@@ -42,12 +42,12 @@ INLINE uint source_index(uint i, SourceRows source, uint width) {
   return min(own + rows_before(i, width) * source.stride, source.last * source.stride + column);
 }
 
-// A tile that is not `needed` must still be one that may be read: a branch around loads into registers would
-// split the caller's loop.
-INLINE void begin_copy(LOCAL uint4* tile, uint4* staged, uint rows, uint width, const __global uint4* matrix,
-                       SourceRows source, bool needed) {
+// Begins an item's copies from `first` to before `end`. A tile that is not `needed` must still be one that
+// may be read: a branch around loads into registers would split the caller's loop.
+INLINE void begin_copies(LOCAL uint4* tile, uint4* staged, uint rows, uint width,
+                         const __global uint4* matrix, SourceRows source, bool needed, int first, int end) {
   FOR(i, MOST_COPIES) {
-    if (i >= ITEM_COPIES(rows, width)) continue;
+    if (i >= ITEM_COPIES(rows, width) || (int)i < first || (int)i >= end) continue;
     const __global uint4* from = matrix + source_index(i, source, width);
 #ifdef ASYNC_COPY
     LOCAL uint4* to = tile + vector_index(width, vectors_on(i, width) / width, vectors_on(i, width) % width);
@@ -56,6 +56,11 @@ INLINE void begin_copy(LOCAL uint4* tile, uint4* staged, uint rows, uint width, 
     if (has_copy(i, rows, width)) staged[i] = *from;
 #endif
   }
+}
+
+INLINE void begin_copy(LOCAL uint4* tile, uint4* staged, uint rows, uint width, const __global uint4* matrix,
+                       SourceRows source, bool needed) {
+  begin_copies(tile, staged, rows, width, matrix, source, needed, 0, MOST_COPIES);
 }
 
 INLINE void end_copy(LOCAL uint4* tile, const uint4* staged, uint rows, uint width) {
@@ -80,7 +85,7 @@ INLINE void end_copy(LOCAL uint4* tile, const uint4* staged, uint rows, uint wid
   begin;                        \
   COMMIT_COPIES()
 #else
-#define COMMIT_COPIES()
+#define COMMIT_COPIES() (void)0
 #define BARRIER_AND_COPY(begin) \
   begin;                        \
   barrier(CLK_LOCAL_MEM_FENCE)

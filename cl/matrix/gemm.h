@@ -23,17 +23,33 @@
 #define VECTORS_OF_A TILE_VECTORS(TILE_M, K_VECTORS)
 #define STAGE_VECTORS TILE_VECTORS(TILE_M + TILE_N, K_VECTORS)
 #define COPIES_OF_A ITEM_COPIES(TILE_M, K_TILE_VECTORS)
+#define COPIES (COPIES_OF_A + ITEM_COPIES(TILE_N, K_TILE_VECTORS))
 
-// Begins to copy the `i`th k-tile of the matrices, if the work tile reaches that far.
+#if K_STEPS % 2 == 1
+#undef DOUBLE_FRAGMENTS
+#endif
+
+// How many of an item's copies of a k-tile begin before a k-step. The largest warp tiles spread them over the
+// k-steps: there are too few warps to hide a burst of copies. Smaller ones gain more from an early start.
+INLINE int copies_before(uint step) {
+#if defined(ASYNC_COPY) && defined(DOUBLE_FRAGMENTS) && ITEM_ACCS > 64
+  return step * COPIES / (K_STEPS - 1);
+#else
+  return COPIES;
+#endif
+}
+
+// Begins those copies of the `i`th k-tile from `first` to before `end`, if the work tile reaches that far.
 INLINE void begin_k_tile(LOCAL uint4* stage, uint4* staged, const __global uint4* a, const __global uint4* b,
-                         GemmShape shape, WorkTile work, uint i) {
-  const uint end = work.first_k_tile + work.k_tiles;
-  const uint k = min(i, end - 1) * K_TILE_VECTORS;
+                         GemmShape shape, WorkTile work, uint i, int first, int end) {
+  const uint limit = work.first_k_tile + work.k_tiles;
+  const uint k = min(i, limit - 1) * K_TILE_VECTORS;
   const SourceRows rows_of_a = {work.row, shape.m - 1, shape.k_tiles * K_TILE_VECTORS};
   const SourceRows rows_of_b = {work.column, shape.n - 1, shape.k_tiles * K_TILE_VECTORS};
-  begin_copy(stage, staged, TILE_M, K_TILE_VECTORS, a + k, rows_of_a, i < end);
-  begin_copy(stage + VECTORS_OF_A, staged + COPIES_OF_A, TILE_N, K_TILE_VECTORS, b + k, rows_of_b, i < end);
-  COMMIT_COPIES();
+  begin_copies(stage, staged, TILE_M, K_TILE_VECTORS, a + k, rows_of_a, i < limit, first, end);
+  begin_copies(stage + VECTORS_OF_A, staged + COPIES_OF_A, TILE_N, K_TILE_VECTORS, b + k, rows_of_b,
+               i < limit, first - COPIES_OF_A, end - COPIES_OF_A);
+  if (first < end && end == COPIES) COMMIT_COPIES();
 }
 
 // Finishes the oldest k-tile that is under way. After its barrier the stage before it is free, too.
@@ -47,15 +63,17 @@ INLINE void end_k_tile(LOCAL uint4* stage, const uint4* staged) {
 INLINE void main_loop(ACC* acc, LOCAL uint4* stages, const __global uint4* a, const __global uint4* b,
                       GemmShape shape, WorkTile work) {
   const uint first = work.first_k_tile;
-  uint4 staged[COPIES_OF_A + ITEM_COPIES(TILE_N, K_TILE_VECTORS)];
-  FOR(i, STAGES - 1) begin_k_tile(stages + i * STAGE_VECTORS, staged, a, b, shape, work, first + i);
-  end_k_tile(stages, staged);
-  begin_k_tile(stages + (STAGES - 1) * STAGE_VECTORS, staged, a, b, shape, work, first + STAGES - 1);
+  uint4 staged[COPIES];
+  FOR(i, STAGES - 1)
+    begin_k_tile(stages + i * STAGE_VECTORS, staged, a, b, shape, work, first + i, 0, COPIES);
+  LOCAL uint4* previous = stages + (STAGES - 1) * STAGE_VECTORS;
 
-#if defined(DOUBLE_FRAGMENTS) && K_STEPS % 2 == 0
+#ifdef DOUBLE_FRAGMENTS
   // Each k-step loads the fragments of the next before it multiplies its own, across the barrier too.
   FragmentA fragments_a[2][MMAS_M];
   FragmentB fragments_b[2][MMAS_N];
+  end_k_tile(stages, staged);
+  begin_k_tile(previous, staged, a, b, shape, work, first + STAGES - 1, 0, copies_before(0));
   load_fragments(fragments_a[0], fragments_b[0], stages, stages + VECTORS_OF_A, 0);
 #endif
   uint offset = 0;
@@ -63,22 +81,25 @@ INLINE void main_loop(ACC* acc, LOCAL uint4* stages, const __global uint4* a, co
   for (uint k_tile = first; k_tile < first + work.k_tiles; ++k_tile) {
     LOCAL uint4* stage = stages + offset;
     offset = offset == (STAGES - 1) * STAGE_VECTORS ? 0 : offset + STAGE_VECTORS;
-    LOCAL uint4* next = stages + offset;
-#if defined(DOUBLE_FRAGMENTS) && K_STEPS % 2 == 0
+#ifdef DOUBLE_FRAGMENTS
     FOR(step, K_STEPS - 1) {
       const uint other = 1 - step % 2;
       load_fragments(fragments_a[other], fragments_b[other], stage, stage + VECTORS_OF_A, step + 1);
       mma_fragments(acc, fragments_a[step % 2], fragments_b[step % 2]);
+      begin_k_tile(previous, staged, a, b, shape, work, k_tile + STAGES - 1, copies_before(step),
+                   copies_before(step + 1));
     }
+    LOCAL uint4* next = stages + offset;
     end_k_tile(next, staged);
     load_fragments(fragments_a[0], fragments_b[0], next, next + VECTORS_OF_A, 0);
-    begin_k_tile(stage, staged, a, b, shape, work, k_tile + STAGES);
+    begin_k_tile(stage, staged, a, b, shape, work, k_tile + STAGES, 0, copies_before(0));
     mma_fragments(acc, fragments_a[1], fragments_b[1]);
 #else
+    end_k_tile(stage, staged);
+    begin_k_tile(previous, staged, a, b, shape, work, k_tile + STAGES - 1, 0, COPIES);
     FOR_STEPS(step) mma_step(acc, stage, stage + VECTORS_OF_A, step);
-    end_k_tile(next, staged);
-    begin_k_tile(stage, staged, a, b, shape, work, k_tile + STAGES);
 #endif
+    previous = stage;
   }
 }
 
