@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clgauge VERSION 0.2.0 LANGUAGES C CXX)
+project(clgauge VERSION 0.3.0 LANGUAGES C CXX)
 
 option(CLGAUGE_CUDA "Build the CUDA backend if the toolkit is found" ON)
 option(CLGAUGE_OPTIONAL_LIBRARIES "Build the variants of the optional libraries that are found" ON)
