@@ -31,13 +31,12 @@
 
 // How many of an item's copies of a k-tile begin before a k-step. The largest warp tiles spread them over the
 // k-steps: there are too few warps to hide a burst of copies. Smaller ones gain more from an early start.
-INLINE int copies_before(uint step) {
 #if defined(ASYNC_COPY) && defined(DOUBLE_FRAGMENTS) && ITEM_ACCS > 64
-  return step * COPIES / (K_STEPS - 1);
+#define SPREADS_COPIES
+INLINE int copies_before(uint step) { return step * COPIES / (K_STEPS - 1); }
 #else
-  return COPIES;
+INLINE int copies_before(uint step) { return COPIES; }
 #endif
-}
 
 // Begins those copies of the `i`th k-tile from `first` to before `end`, if the work tile reaches that far.
 INLINE void begin_k_tile(LOCAL uint4* stage, uint4* staged, const __global uint4* a, const __global uint4* b,
@@ -86,8 +85,10 @@ INLINE void main_loop(ACC* acc, LOCAL uint4* stages, const __global uint4* a, co
       const uint other = 1 - step % 2;
       load_fragments(fragments_a[other], fragments_b[other], stage, stage + VECTORS_OF_A, step + 1);
       mma_fragments(acc, fragments_a[step % 2], fragments_b[step % 2]);
+#ifdef SPREADS_COPIES  // Even where it does nothing, this call makes NVIDIA's OpenCL slow at some tilings.
       begin_k_tile(previous, staged, a, b, shape, work, k_tile + STAGES - 1, copies_before(step),
                    copies_before(step + 1));
+#endif
     }
     LOCAL uint4* next = stages + offset;
     end_k_tile(next, staged);
