@@ -42,11 +42,16 @@ std::optional<double> with_old_choice(const Result& before, const Result& after)
                                                              : std::nullopt;
 }
 
-/// Rounds that stand for one trial: their median is its value, and their mean is as uncertain as one round.
-std::vector<double> rounds_around(double trial, const std::vector<double>& rounds) {
-  return mapped(rounds, [middle = median(rounds), power = std::sqrt(rounds.size()), trial](double value) {
-    return trial * std::pow(value / middle, power);
-  });
+/// Evenly spaced rounds that stand for one trial: their median is its value, and their mean is as uncertain
+/// as one round.
+std::vector<double> rounds_around(double trial, std::vector<double> rounds) {
+  // The rounds are another kernel's, and the trial may have lost only because it was unlucky.
+  constexpr double least_deviation = 0.01;
+  const double deviation = std::max(least_deviation, robust_deviation(rounds) / median(rounds));
+  const auto count = static_cast<double>(rounds.size());
+  const double step = deviation * std::sqrt(12 / (count + 1));
+  for (double place = (1 - count) / 2; double& value : rounds) value = trial * std::exp(step * place++);
+  return rounds;
 }
 
 bool differ_in_source(const Result& before, const Result& after) {

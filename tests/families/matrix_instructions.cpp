@@ -81,6 +81,11 @@ Case product_of(const std::string& type) {
 Case small_product(const std::string& settings) {
   return intrinsic("matrix.gemm", "m=35 n=68 k=459 TILE_M=32 TILE_N=64 " + settings);
 }
+/// Its warp tiles are so large that the copies are spread over the k-steps.
+Case spread_product() {
+  return intrinsic("matrix.gemm",
+                   "m=67 n=68 k=331 type=fp16 TILE_M=64 TILE_N=128 PART_M=64 PART_N=64 STAGES=3 SPLIT=1");
+}
 Case short_prompt() { return intrinsic("ai.attention", "tokens=70 TILE_M=32 PART_M=16 TILE_K=32"); }
 
 void require_right(Emulator&& device, const std::vector<Case>& cases, const std::string& instruction) {
@@ -121,7 +126,7 @@ class RefusesSm90a final : public Relay {
 }  // namespace
 
 TEST_CASE("GEMM is right on an emulation of mma.sync and WMMA and MFMA and Intel's matrix extension") {
-  require_right({"sm_86", 32}, {small_product("type=fp16 STAGES=3 SPLIT=2")}, "mma.sync");
+  require_right({"sm_86", 32}, {small_product("type=fp16 STAGES=3 SPLIT=2"), spread_product()}, "mma.sync");
   require_right({"gfx1100", 32}, {small_product("type=fp16")}, "v_wmma");
   require_right({"gfx90a:sramecc+:xnack-", 64}, {small_product("type=int8")}, "v_mfma");
   require_right({"", 8}, {small_product("type=bf16")}, "intel_sub_group");
@@ -139,6 +144,7 @@ TEST_CASE("on that emulation the checks fail for a skipped step and a copy that 
            {product, "mma_fragments(acc, fragments_a[1], fragments_b[1]);",
             "if (k_tile != 2) mma_fragments(acc, fragments_a[1], fragments_b[1]);"},
            {product, "AWAIT_COPIES(STAGES - 2);", "AWAIT_COPIES(STAGES - 1);"},
+           {spread_product(), "step * COPIES / (K_STEPS - 1)", "step * COPIES / K_STEPS"},
            {short_prompt(), "FOR(step, HEAD_STEPS)", "FOR(step, HEAD_STEPS - 1)"},
            {short_prompt(), "multiply_pv(acc, scores", "if (first_key != 32) multiply_pv(acc, scores"},
            {short_prompt(), "end_values(values, staged);\n    AWAIT_COPIES(0);", ""}}) {

@@ -65,6 +65,21 @@ TEST_CASE("an alternative is kept only if it is clearly faster and one that is w
   CHECK(job.kernel_parameters == KernelParameters{{"TILE", 3}});
 }
 
+TEST_CASE("defaults that lose in one unlucky trial are kept") {
+  Job job;
+  std::vector<double> of_defaults{99, 100, 94};
+  const auto run = [&](const Job& trial) {
+    const bool is_default = trial.kernel_parameters.empty();
+    const double value = is_default ? of_defaults.back() : 101;
+    if (is_default) of_defaults.pop_back();
+    return Outcome{.status = Status::ok, .rounds = {{.value = value}}};
+  };
+  const Outcome outcome = run_best_alternative(job, {{{"TILE", 2}}}, true, run).value_or(Outcome{});
+  CHECK(job.kernel_parameters.empty());
+  CHECK(outcome.rounds.at(0).value == 99);
+  CHECK(outcome.alternatives.at(0).value == 100);
+}
+
 TEST_CASE("a comparison neither takes another choice for a change nor lets it hide one") {
   const auto verdict = [](const std::vector<double>& before, const std::vector<double>& after) {
     return compare_runs(run_with(before), run_with(after), 3).cases.at(0).verdict;
@@ -73,6 +88,7 @@ TEST_CASE("a comparison neither takes another choice for a change nor lets it hi
   CHECK(verdict({100, 104.9}, {100, 105.1}) == Verdict::same);
   CHECK(verdict({100, 99}, {90, 99}) == Verdict::regressed);
   CHECK(verdict({100, 120}, {100, 90}) == Verdict::regressed);
+  CHECK(verdict({100, 102}, {96.5, 102}) == Verdict::inconclusive);  // One trial may be so far off.
 }
 
 TEST_CASE("a history neither takes another choice for a step nor lets it hide one") {

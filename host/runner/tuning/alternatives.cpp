@@ -66,10 +66,10 @@ std::optional<Outcome> run_best_alternative(Job& job, const std::vector<KernelPa
   trial.sustain_seconds = 0;
   auto usual = run(trial);
   if (!usual || !is_ok(usual)) return usual;
-  const auto gain_of = [&, defaults = usual->rounds.at(0).value](double value) {
-    return higher_is_better ? value / defaults : defaults / value;
-  };
   std::vector<Alternative> tried{{usual->kernel_parameters, usual->rounds.at(0).value}};
+  const auto gain_of = [&](double value) {
+    return higher_is_better ? value / tried.front().value : tried.front().value / value;
+  };
   const auto run_with = [&](Job& some, const KernelParameters& changes) {
     some.kernel_parameters = changes;
     auto outcome = run(some);
@@ -88,21 +88,29 @@ std::optional<Outcome> run_best_alternative(Job& job, const std::vector<KernelPa
   trial.records_code = false;
   trial.rounds *= 2;  // A trial then checks half as many launches as a round.
   KernelParameters best;
-  double best_gain = clear_gain;
+  double best_value = tried.front().value;
   for (size_t i = 0; has_room && i < alternatives.size(); ++i) {
     auto outcome = run_with(trial, alternatives[i]);
     if (outcome && outcome->status == Status::unsupported) continue;
     if (!outcome || !is_ok(outcome)) return outcome;
     tried.push_back({outcome->kernel_parameters, outcome->rounds.at(0).value});
-    if (gain_of(tried.back().value) <= best_gain) continue;
-    best_gain = gain_of(tried.back().value);
+    if (gain_of(tried.back().value) <= gain_of(best_value)) continue;
+    best_value = tried.back().value;
     best = alternatives[i];
   }
+  if (gain_of(best_value) <= clear_gain && job.sustain_seconds == 0) {
+    usual->alternatives = tried;
+    return usual;
+  }
 
+  // The defaults may have been unlucky, so they get a second trial before they lose.
+  if (gain_of(best_value) > clear_gain) {
+    auto again = run_with(trial, {});
+    if (!again || !is_ok(again)) return again;
+    if (gain_of(again->rounds.at(0).value) > 1) tried.front().value = again->rounds.at(0).value;
+  }
   // The fastest of several was partly lucky, so the round that counts is a fresh one.
-  if (!best.empty() || job.sustain_seconds > 0) return run_with(job, best);
-  usual->alternatives = tried;
-  return usual;
+  return run_with(job, gain_of(best_value) > clear_gain ? best : KernelParameters{});
 }
 
 }  // namespace clgauge
