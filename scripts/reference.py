@@ -24,10 +24,18 @@ def reduced(result: Json) -> Json:
     return {field: result[field] for field in FIELDS} | {"rounds": rounds}
 
 
+def marks(results: Json) -> list[Json]:
+    """The scored cases of the suite. A CPU gets others too, such as the FMAs at the width of its registers."""
+    problems = {each["id"]: each.get("suite_problems", {}).get(results["run"]["suite"], [])
+                for each in results.get("benchmarks", [])}
+    return [reduced(result) for result in scored(results)
+            if any(problem.items() <= result["params"].items() for problem in problems.get(result["benchmark"], []))]
+
+
 def reference_from(results: Json) -> Json:
     return results | {"run": results["run"] | {"environment": {}, "device_selectors": []},
                       "devices": [device | {"driver_file": ""} for device in results["devices"]],
-                      "results": [reduced(result) for result in scored(results)]}
+                      "results": marks(results)}
 
 
 def category(result: Json) -> str:
@@ -35,22 +43,16 @@ def category(result: Json) -> str:
     return "model" if result["benchmark"] == "ai.model" else str(result["benchmark"]).split(".")[0]
 
 
-def problem(result: Json) -> Json:
-    return {axis: value for axis, value in result["params"].items() if (axis, value) != ("wgmma", "yes")}
-
-
 def extended(reference: Json, results: Json) -> Json:
     """With marks for the categories that it lacks. Its own marks, and so its scores' cases, stay as they are."""
     if results["run"]["suite"] != reference["run"]["suite"]:
         sys.exit(f"the reference is a run of {reference['run']['suite']}, and this is of {results['run']['suite']}")
     known = set(map(category, reference["results"]))
-    in_suite = {each["id"]: each.get("suite_problems", {}).get(reference["run"]["suite"], [])
-                for each in results.get("benchmarks", [])}
     names = {device["id"]: device["name"] for device in reference["devices"]}
     same = {device["id"] for device in results["devices"] if names.get(device["id"]) == device["name"]}
-    new = [reduced(result) for result in scored(results)
+    new = [result for result in marks(results)
            if category(result) not in known and result["device"] in same and result["variant"] != "reference"
-           and result["status"] == "ok" and problem(result) in in_suite.get(result["benchmark"], [])]
+           and result["status"] == "ok"]
     if not new:
         sys.exit("the run has no case of a new category on a device with the id and the name of the reference's")
     added = {result["benchmark"] for result in new}

@@ -26,7 +26,7 @@ def check_library_against_tensor_cores():
         page.open("r.html")
         rows = page.each(STACKS + " tbody tr", "[...e.cells].map(cell => cell.textContent)")
         [(_, library, speed, ratio)] = [row for row in rows if row[0].startswith("matrix.gemm type=fp16")]
-        assert (library, ratio) == ("cuBLAS (CUDA)", "1.02× tensor cores") and speed.endswith("TFLOP/s")
+        assert (library, ratio) == ("cuBLAS (CUDA)", "1.01× tensor cores") and speed.endswith("TFLOP/s")
         names = page.each(section("matrix.gemm") + " td:first-child", "e.textContent")
         assert sum(name.endswith("plain OpenCL") for name in names) == sum("tensor cores" in name for name in names) > 0
 

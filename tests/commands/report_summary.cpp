@@ -90,9 +90,10 @@ TEST_CASE("a report of shipped cards needs no file and opens with one screen tha
   lines.resize(24);
   const std::string screen = join(lines, "\n");
   CHECK(line_of(screen, "unit") == "unit H100 80GB HBM3 H200");
-  CHECK(line_of(screen, "memory bandwidth") == "memory bandwidth TB/s 3.16 4.46 1.41×");
-  CHECK(line_of(screen, "matrix fp16") == "matrix fp16 tensor cores TFLOP/s 723 701 0.97×");
-  CHECK(line_of(screen, "matrix score") == "matrix score 1024 1010 0.99×");
+  CHECK(line_of(screen, "memory bandwidth") == "memory bandwidth TB/s 3.14 4.46 1.42×");
+  CHECK(line_of(screen, "matrix fp16") == "matrix fp16 tensor cores TFLOP/s 725 735 1.01×");
+  CHECK(line_of(screen, "matrix score") == "matrix score 1031 1046 1.01×");
+  CHECK(line_of(screen, "8B model") == "8B model, q4 token/s 429 498 1.16×");
   CHECK(widest_line(screen) <= 80);
   CHECK_CONTAINS(sandbox.expect(2, "clgauge report").err, "needs a results file");
 }
@@ -103,7 +104,7 @@ TEST_CASE("a summary says whether a card is normal for its model") {
   change(run, "opencl:0 memory.read", speed_times(0.8));
   change(run, "opencl:0 transfer", speed_times(0.5));
   CHECK(line_of(run_text(run, {}, true), "Not normal") ==
-        "Not normal for this model: memory bandwidth is 80% of the usual");
+        "Not normal for this model: memory bandwidth is 81% of the usual");
   CHECK(occurrences(run_text(rival_run(1), {}, true), "for this model") == 0);
 }
 
