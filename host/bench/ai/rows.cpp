@@ -48,6 +48,7 @@ void measure_rows(Run& run, const Rows& rows, bool is_softmax, const Buffer<Fp16
   const size_t group =
       run.group_size(device.is_cpu() ? 16 : std::clamp<size_t>(wanted_team, 128, largest_group));
   if (wanted_team >= 1024 && !device.is_cpu()) run.alternatives({"GROUP"}, {{512}, {1024}});
+  if (device.is_cpu()) run.alternatives({"GROUP", "UNROLL"}, {{2, 1}, {32, 1}});
   const size_t team = group % wanted_team == 0 && splits <= wanted_team ? wanted_team : group;
   // As few steps as may be, with as little padding as they allow.
   const auto unroll_within = [&](size_t most) {

@@ -72,6 +72,9 @@ void chains(Run& run, const Operation& operation, const RefChainKind& reference,
   const size_t steps = run.parameter("STEPS", std::max<size_t>(1, unrolled));
   // Some CPU runtimes spread work-items over their vectors, unless a group is too small for that.
   if (device.is_cpu()) run.alternatives({"GROUP", "PAIRS"}, {{16, 1}, {8, 2}, {2, pairs}});
+  // With AVX-512 there are registers for more chains.
+  if (device.is_cpu() && std::is_integral_v<T> && device.vector_bytes >= 64)
+    run.alternatives({"GROUP", "PAIRS"}, {{32, 2}, {32, 4}, {4, 2 * pairs}});
   require_at_most("PAIRS", pairs, 64);
   require_at_most("PAIRS x STEPS", pairs * steps, most_steps);
   require_private_memory("GROUP and PAIRS", group * 2 * pairs * width * sizeof(T));

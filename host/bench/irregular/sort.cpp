@@ -55,7 +55,7 @@ Tiling declare_tiling(Run& run, size_t n) {
   tiling.group = run.group_size(tiling.group);
   while (is_too_large() && tiling.items > 1) tiling.items -= 2;
   if (device.is_cpu()) {
-    run.alternatives({"GROUP", "ITEMS"}, {{256, 60}});
+    run.alternatives({"GROUP", "ITEMS"}, {{256, 60}, {128, 60}, {64, 60}});
   } else if (has_large_register_file(device)) {
     run.alternatives({"ITEMS"}, {{has_values(run) ? size_t{19} : size_t{23}}});
   }

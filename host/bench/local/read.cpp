@@ -15,6 +15,7 @@ void read_local(Run& run, size_t element_bytes, size_t stride) {
   const size_t lane_bytes = std::min<size_t>(element_bytes, 4);
   // Wide elements get fewer loads, whose results would otherwise crowd the registers.
   const size_t width = element_bytes / lane_bytes;
+  if (run.device().is_cpu()) run.alternatives({"LOADS"}, {{divide_up(16, width)}});
   RefLocalReads reads{lane_bytes, width, stride, group, run.parameter("LOADS", 64 / width), 3, 16};
   require_at_most("LOADS", reads.loads, 4096);
   const auto elements = [&] {

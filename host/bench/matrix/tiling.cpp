@@ -56,7 +56,8 @@ void list_alternatives(Run& run, const Instruction& instruction, const TilingNee
     const size_t widest = std::min<size_t>(needs.tile_n, 64);
     tilings = {{.tile_m = 32, .tile_n = widest, .part_m = 16, .part_n = 32},
                {.tile_m = widest, .tile_n = widest, .part_m = 32, .part_n = widest},
-               {.tile_m = 16, .tile_n = widest, .part_m = 16, .part_n = 16}};
+               {.tile_m = 16, .tile_n = widest, .part_m = 16, .part_n = 16},
+               {.tile_m = 256, .tile_n = needs.tile_n, .part_m = 32, .part_n = widest}};
   }
   std::vector<std::string> names{"TILE_M", "PART_M", "PART_N"};
   if (!needs.fixed_n) names.emplace_back("TILE_N");

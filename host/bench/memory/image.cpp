@@ -19,7 +19,7 @@ void image(Run& run) {
   const size_t width = std::bit_ceil(static_cast<size_t>(std::sqrt(pixels)));
   const size_t height = divide_up(pixels, width);
   const size_t side = run.square_group_side();
-  if (run.device().is_cpu()) run.alternatives({"SIDE", "ROWS"}, {{64, 4}});
+  if (run.device().is_cpu()) run.alternatives({"SIDE", "ROWS"}, {{64, 4}, {4, 16}});
   require_group_size(run, "SIDE x SIDE", side * side);
   const size_t rows = run.parameter("ROWS", std::clamp<size_t>(height / side / 4, 1, 32));
   const size_t sum_rows = divide_up(height, side * rows) * side;

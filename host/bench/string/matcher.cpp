@@ -87,10 +87,11 @@ Matcher::Matcher(Run& run, const RefKeywords& keywords)
       tables_(run.table("tables", tables_for(keywords, declare_filter_bits(run, keywords)))),
       keywords_(run.table("keywords", std::vector(keywords.bytes[0],
                                                   keywords.bytes[0] + keywords.count * ref_longest_keyword))),
-      unroll_(run.parameter("UNROLL", 6)) {
+      unroll_(run.parameter("UNROLL", run.device().is_cpu() && short_bytes_of(keywords) == 0 ? 12 : 6)) {
   const size_t short_bytes = short_bytes_of(keywords);
   // One word has a bit for each piece of a batch, or for each of its words.
   require_at_most("UNROLL", unroll_, short_bytes > 0 ? 8 : 16);
+  if (device_->is_cpu()) run.alternatives({"UNROLL"}, {{6}, {8}});
   declare_probe_step(run, short_bytes);
   run.parameter("LANES", device_->is_cpu() ? 1 : std::max<size_t>(device_->simd_width, 32));
   run.require_local(4 * (tables_.size() + keywords.count));
