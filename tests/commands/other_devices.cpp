@@ -291,17 +291,12 @@ TEST_CASE("a limit follows the clock that a card holds and not the highest that 
   Disguised device("4090", {{"UUID", "1"}});
   device.environment.insert({{"NVML_CLOCK", "2730"}, {"NVML_MAX_CLOCK", "3105"}, {"NVML_REASONS", "4"}});
   device.environment["LD_LIBRARY_PATH"] = build_dir() / "tests/mock_nvml";
-  // The probe runs on the host's cores here, whose speed wanders, so one of a few runs must do.
-  double lowest = 3105;
-  for (int attempt = 0; attempt < 4; ++attempt) {
-    const Result result =
-        device.run("fp32.fma --suite quick --set width=4 --set STEPS=2 --set GROUP=1").at(0);
-    const double clock = result.rounds.at(0).clock_mhz.value_or(0);
-    CHECK(result.limit.value_or(0) == doctest::Approx(128 * 128 * 2 * clock / 1000));
-    lowest = std::min(lowest, clock);
-  }
+  const Result result = device.run("fp32.fma --suite quick --set width=4 --set STEPS=2 --set GROUP=1").at(0);
   CHECK(device.results().devices.at(0).clock_mhz == 2520);
-  CHECK((lowest > 0 && lowest < 2730 * 1.1));
+  // The probe runs on the host's cores here, whose speed wanders.
+  const double clock = result.rounds.at(0).clock_mhz.value_or(0);
+  CHECK((clock > 0 && clock < 2730 * 1.1));
+  CHECK(result.limit.value_or(0) == doctest::Approx(128 * 128 * 2 * clock / 1000));
 }
 
 TEST_CASE("a device with wide vectors gets the peak at that width too and the faster is its headline") {
