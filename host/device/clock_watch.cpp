@@ -112,7 +112,8 @@ ClockWatch::Speeds ClockWatch::settle(Seconds rest, Seconds patience) {
   waited_ += waiting.elapsed();
   if (!is_near(speed, settled_speed_)) settled_speed_ = speed;
   highest_speed_ = std::max(highest_speed_, settled_speed_);
-  return {at_once, speed};
+  // A sensor's clock stands for the highest settled state, and a noisy probe must not add to it.
+  return {at_once, counts_cycles_ ? speed : std::min(speed, highest_speed_ * (1 + least_tolerance))};
 }
 
 void ClockWatch::calibrate(double sensor_mhz) {

@@ -19,10 +19,13 @@ class SwingingClock final : public Relay {
 
   double mhz = 2000;
   size_t probes_until_back = SIZE_MAX;
+  /// Of three probes in a row, one is early and one is late by this share.
+  double jitter = 0;
 
   void launch(QueueIndex, const Program&, const NdRange&, std::span<const Argument> arguments) override {
     if (probes_until_back-- == 0) mhz = 2000;
     taken_ = Seconds{static_cast<double>(arguments[1].scalar) * 100 / (mhz * 1e6) + 10e-6};
+    taken_ *= 1 + jitter * (static_cast<double>(probes_until_back % 3) - 1);
   }
   void download(QueueIndex, HostSpan, const Memory&, size_t) override {}
   std::optional<Seconds> time(const std::function<void()>& enqueue) override {
@@ -66,6 +69,18 @@ TEST_CASE("a sample waits for a clock that swings either way and accepts one tha
   device.probes_until_back = 100;
   CHECK(1500 == mhz(clock.settle({}, Seconds{30}).settled));
   CHECK(2000 == mhz(clock.highest_speed()));
+}
+
+TEST_CASE("a noisy probe does not raise the clock that a sensor gives") {
+  SwingingClock device;
+  device.jitter = 0.1;
+  const Program probe;
+  ClockWatch clock(device, probe);
+  REQUIRE(clock.tolerance() > 0.2);
+  clock.calibrate(2000);
+  device.mhz = 2300;
+  const double settled = clock.settle({}, Seconds{30}).settled;
+  CHECK(clock.mhz(settled).value_or(0) == doctest::Approx(2000).epsilon(0.011));
 }
 
 TEST_CASE("a result is marked as throttled only if that lowered its value") {
