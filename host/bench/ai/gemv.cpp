@@ -31,7 +31,7 @@ void gemv(Run& run) {
   run.alternatives({"GROUP", "ROWS"}, is_cpu
                                           ? Run::Rows{{4, 8}, {8, 16}}
                                           : Run::Rows{{128, 16 / bits}, {128, 32 / bits}, {256, 4}, {32, 4}});
-  if (is_scaled) run.alternatives({"DEQUANT"}, {{1}});
+  if (is_scaled && !is_cpu) run.alternatives({"DEQUANT"}, {{1}});
   if (is_scaled && is_cpu) run.alternatives({"GROUP", "ROWS", "DEQUANT"}, {{16, 32, 2}});
   const auto& kernel = run.kernel("ai/gemv.cl", "gemv", plan.defines_for(w));
 

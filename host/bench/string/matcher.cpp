@@ -85,10 +85,11 @@ Matcher::Matcher(Run& run, const RefKeywords& keywords)
       group_(group_size_for(run)),
       groups_per_unit_(run.axis<size_t>("groups")),
       tables_(run.table("tables", tables_for(keywords, declare_filter_bits(run, keywords)))),
-      keywords_(run.table("keywords", std::vector(keywords.bytes[0],
-                                                  keywords.bytes[0] + keywords.count * ref_longest_keyword))),
-      unroll_(run.parameter("UNROLL", run.device().is_cpu() && short_bytes_of(keywords) == 0 ? 12 : 6)) {
+      keywords_(run.table(
+          "keywords",
+          std::vector(keywords.bytes[0], keywords.bytes[0] + keywords.count * ref_longest_keyword))) {
   const size_t short_bytes = short_bytes_of(keywords);
+  unroll_ = run.parameter("UNROLL", device_->is_cpu() && short_bytes == 0 ? 12 : 6);
   // One word has a bit for each piece of a batch, or for each of its words.
   require_at_most("UNROLL", unroll_, short_bytes > 0 ? 8 : 16);
   if (device_->is_cpu()) run.alternatives({"UNROLL"}, {{6}, {8}});

@@ -70,6 +70,7 @@ std::optional<Outcome> run_best_alternative(Job& job, const std::vector<KernelPa
   const auto gain_of = [&](double value) {
     return higher_is_better ? value / tried.front().value : tried.front().value / value;
   };
+  const auto wins = [&](double value) { return gain_of(value) > clear_gain; };
   const auto run_with = [&](Job& some, const KernelParameters& changes) {
     some.kernel_parameters = changes;
     auto outcome = run(some);
@@ -83,7 +84,7 @@ std::optional<Outcome> run_best_alternative(Job& job, const std::vector<KernelPa
   };
 
   const auto limit = usual->rounds.at(0).limit;
-  const bool has_room = !limit || gain_of(*limit) > clear_gain;
+  const bool has_room = !limit || wins(*limit);
   trial.dump_dir.clear();
   trial.records_code = false;
   trial.rounds *= 2;  // A trial then checks half as many launches as a round.
@@ -98,19 +99,19 @@ std::optional<Outcome> run_best_alternative(Job& job, const std::vector<KernelPa
     best_value = tried.back().value;
     best = alternatives[i];
   }
-  if (gain_of(best_value) <= clear_gain && job.sustain_seconds == 0) {
+  if (!wins(best_value) && job.sustain_seconds == 0) {
     usual->alternatives = tried;
     return usual;
   }
 
   // The defaults may have been unlucky, so they get a second trial before they lose.
-  if (gain_of(best_value) > clear_gain) {
+  if (wins(best_value)) {
     auto again = run_with(trial, {});
     if (!again || !is_ok(again)) return again;
     if (gain_of(again->rounds.at(0).value) > 1) tried.front().value = again->rounds.at(0).value;
   }
   // The fastest of several was partly lucky, so the round that counts is a fresh one.
-  return run_with(job, gain_of(best_value) > clear_gain ? best : KernelParameters{});
+  return run_with(job, wins(best_value) ? best : KernelParameters{});
 }
 
 }  // namespace clgauge
