@@ -93,8 +93,8 @@ INLINE void mma_step(ACC* acc, const LOCAL uint4* tile_a, const LOCAL uint4* til
   FOR(i, MMAS_M) mma_row(acc + i * MMAS_N * MMA_ACCS, i, fragment_a(tile_a, i, step), b);
 }
 
-// Many k-steps are left as a loop, which keeps the code small.
-#if K_STEPS > 2
+// Many k-steps are left as a loop, which keeps the code small, unless UNROLLS_STEPS is defined.
+#if K_STEPS > 2 && !defined(UNROLLS_STEPS)
 #define FOR_STEPS(step) _Pragma("unroll 1") for (uint step = 0; step < K_STEPS; ++step)
 #else
 #define FOR_STEPS(step) FOR(step, K_STEPS)

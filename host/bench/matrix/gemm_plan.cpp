@@ -110,6 +110,8 @@ GemmPlan declare_gemm_plan(Run& run, Instruction& instruction, const OperandType
   if (instruction.doubles_fragments && (planner.copies_async || planner.can_stage(tiling, stages.row_bytes)))
     defines.emplace("DOUBLE_FRAGMENTS", "1");
   if (takes_outer_products) defines["WIDENING"] = std::to_string(planner.widening);
+  // PoCL takes several times as long for outer products in a loop.
+  if (takes_outer_products && run.device().is_cpu()) defines.emplace("UNROLLS_STEPS", "1");
   return {tiling, split};
 }
 
