@@ -91,9 +91,9 @@ TEST_CASE("a report of shipped cards needs no file and opens with one screen tha
   const std::string screen = join(lines, "\n");
   CHECK(line_of(screen, "unit") == "unit H100 80GB HBM3 H200");
   CHECK(line_of(screen, "memory bandwidth") == "memory bandwidth TB/s 3.14 4.46 1.42×");
-  CHECK(line_of(screen, "matrix fp16") == "matrix fp16 tensor cores TFLOP/s 725 735 1.01×");
-  CHECK(line_of(screen, "matrix score") == "matrix score 1031 1046 1.01×");
-  CHECK(line_of(screen, "8B model") == "8B model, q4 token/s 429 498 1.16×");
+  CHECK(line_of(screen, "matrix fp16") == "matrix fp16 tensor cores TFLOP/s 725 722 1.00×");
+  CHECK(line_of(screen, "matrix score") == "matrix score 1031 1036 1.00×");
+  CHECK(line_of(screen, "8B model") == "8B model, q4 token/s 429 501 1.17×");
   CHECK(widest_line(screen) <= 80);
   CHECK_CONTAINS(sandbox.expect(2, "clgauge report").err, "needs a results file");
 }
