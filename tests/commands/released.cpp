@@ -10,7 +10,7 @@
 namespace clgauge::test {
 namespace {
 
-constexpr std::array releases{"0.1.0", "0.2.0"};
+constexpr std::array releases{"0.1.0", "0.2.0", "0.3.0"};
 
 fs::path folder_of(const std::string& release) { return source_dir() / "tests/data" / release; }
 
